@@ -2,9 +2,9 @@
 
 import sys
 
-from cobaya_bbnet.compare.record import environment
+from cobaya_bbnet.analysis.compare.record import environment
+from cobaya_bbnet.analysis.markdown import text_table
 from cobaya_bbnet.errors import require_choice
-from cobaya_bbnet.text import text_table
 
 from . import calls, samplers, start_up
 

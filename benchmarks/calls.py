@@ -9,7 +9,7 @@ import torch
 
 from cobaya_bbnet import Emulator
 from cobaya_bbnet.conventions import FIDUCIAL
-from cobaya_bbnet.network import Network
+from cobaya_bbnet.model.network import Network
 from cobaya_bbnet.solvers import get_solver
 
 from .timing import Rows, race, random_points

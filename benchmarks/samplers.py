@@ -13,7 +13,7 @@ from cobaya.sampler import get_sampler
 from cobaya.yaml import yaml_dump
 
 from cobaya_bbnet import shipped
-from cobaya_bbnet.compare.chain_timing import benchmark_input
+from cobaya_bbnet.analysis.compare.chain_timing import benchmark_input
 from cobaya_bbnet.for_montepython import write_conf
 
 from .timing import Rows, command, race

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cobaya_bbnet.domain import Array
+from cobaya_bbnet.model.domain import Array
 
 Rows = list[tuple[object, ...]]
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from .emulator import Abundances, Emulator
+from .emulator.emulator import Abundances, Emulator
 from .errors import BBNetError, BundleError, DomainError
 
 __version__ = "0.1.0"

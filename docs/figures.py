@@ -8,9 +8,9 @@ from cobaya.input import load_input
 from cobaya.run import run
 
 from cobaya_bbnet import shipped
-from cobaya_bbnet.chains import load_chain
+from cobaya_bbnet.analysis.chains import load_chain
+from cobaya_bbnet.analysis.plots.triangle import draw_triangle
 from cobaya_bbnet.conventions import LATEX
-from cobaya_bbnet.plots.triangle import draw_triangle
 
 IMAGES = Path(__file__).with_name("images")
 PLANCK = {"cobaya_bbnet.PlanckCompressed": None}

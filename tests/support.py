@@ -18,8 +18,8 @@ from scipy.stats import qmc
 from cobaya_bbnet import Emulator
 from cobaya_bbnet.cli import main
 from cobaya_bbnet.conventions import FIDUCIAL, PARAMETERS
-from cobaya_bbnet.domain import from_unit_box
-from cobaya_bbnet.likelihood import PLANCK_COVARIANCE, PLANCK_MEAN
+from cobaya_bbnet.inference.likelihood import PLANCK_COVARIANCE, PLANCK_MEAN
+from cobaya_bbnet.model.domain import from_unit_box
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "training_data"

@@ -1,55 +1,24 @@
-import ast
 import configparser
+import shutil
 import sys
-
-import pytest
 
 from .support import ROOT, run
 
 PACKAGE = ROOT / "cobaya_bbnet"
-# A module may import from its own layer and from those before it.
-LAYERS = [
-    {
-        "errors",
-        "conventions",
-        "domain",
-        "routing",
-        "shipped",
-        "tables",
-        "scoring",
-        "text",
-        "network",
-        "torch_support",
-    },
-    {"solvers"},
-    {"runs"},
-    {"bundle"},
-    {"training"},
-    {"arguments", "engines", "emulator"},
-    {"measurements", "likelihood", "consistency"},
-    {"__init__", "__version__", "for_cobaya", "for_montepython", "chains", "plots"},
-    {"compare"},
-    {"cli"},
-]
-RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer}
 
 
-@pytest.mark.parametrize(
-    "part", sorted({path.relative_to(PACKAGE).parts[0] for path in PACKAGE.rglob("*.py")})
-)
-def test_imports_point_back_along_the_flow(part):
-    for path in (PACKAGE / part).rglob("*.py") if (PACKAGE / part).is_dir() else [PACKAGE / part]:
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.level == len(path.relative_to(PACKAGE).parts):
-                for name in (
-                    [node.module.split(".")[0]] if node.module else [alias.name for alias in node.names]
-                ):
-                    assert RANK[name] <= RANK[part.removesuffix(".py")], f"{path.name} imports {name}"
+def test_import_linter_stops_the_emulator_from_importing_the_training_code(folder):
+    shutil.copytree(PACKAGE, "cobaya_bbnet")
+    shutil.copy(ROOT / "pyproject.toml", folder)
+    run("lint-imports", "--no-cache", cwd=folder)
+    with (folder / "cobaya_bbnet/emulator/emulator.py").open("a") as module:
+        module.write("from ..training import recipe\n")
+    assert "emulator is not allowed to import" in run("lint-imports", cwd=folder, check=False).stdout
 
 
 def test_the_core_imports_neither_cobaya_nor_torch(folder):
     script = (
-        "import sys, cobaya_bbnet.cli, cobaya_bbnet.likelihood;"
+        "import sys, cobaya_bbnet.cli, cobaya_bbnet.inference.likelihood;"
         "cobaya_bbnet.Emulator.load().covariance([0.022], 878, 0, 0);"
         "print(sorted({'cobaya', 'torch', 'primat', 'matplotlib', 'pandas'} & set(sys.modules)))"
     )

@@ -8,7 +8,7 @@ from cobaya.input import merge_info
 from cobaya.model import get_model
 from cobaya.yaml import yaml_load
 
-from cobaya_bbnet.measurements import measurement_names
+from cobaya_bbnet.inference.measurements import measurement_names
 
 from .support import ROOT, blocks, run, shipped_input
 

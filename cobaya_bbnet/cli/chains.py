@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from .. import shipped
+from ..analysis.markdown import text_table
 from ..errors import BBNetError, require_choice
-from ..text import text_table
 from . import options
 
 
@@ -62,8 +62,8 @@ def plot(
     Example:
       bbnet plot chains/bbn_stiff chains/bbn_neff
     """
-    from ..chains import chain_root, choose_names, limits, load_chain
-    from ..plots.triangle import draw_triangle
+    from ..analysis.chains import chain_root, choose_names, limits, load_chain
+    from ..analysis.plots.triangle import draw_triangle
 
     prefixes = list(dict.fromkeys(map(chain_root, roots)))
     if labels and len(labels) != len(prefixes):

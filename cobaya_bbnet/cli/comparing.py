@@ -71,9 +71,9 @@ def compare(
 
     from concurrent.futures import ThreadPoolExecutor
 
-    from ..compare.analysis import analyse
-    from ..compare.record import environment, measure, shipped_record
-    from ..compare.report import solver_section
+    from ..analysis.compare.analysis import analyse
+    from ..analysis.compare.record import environment, measure, shipped_record
+    from ..analysis.compare.report import solver_section
 
     output.mkdir(parents=True, exist_ok=True)
     sections, summary = [], {}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ..emulator import DEFAULT_MODEL
+from ..emulator.emulator import DEFAULT_MODEL
 from ..errors import BBNetError
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

@@ -7,14 +7,14 @@ from pathlib import Path
 import click
 import numpy as np
 
-from ..bundle import read_bundle, shipped_models
+from ..analysis.markdown import text_table
 from ..conventions import ABUNDANCES, FIDUCIAL, PARAMETERS
-from ..domain import Array
-from ..emulator import Abundances, Emulator
+from ..emulator.emulator import Abundances, Emulator
 from ..errors import BBNetError
-from ..scoring import REGIONS
-from ..tables import read_table
-from ..text import text_table
+from ..model.bundle import read_bundle, shipped_models
+from ..model.domain import Array
+from ..runs.reader import read_table
+from ..training.scoring import REGIONS
 from . import options
 
 _ROWS_AT_A_TIME = 10_000

@@ -7,14 +7,14 @@ import click
 import numpy as np
 from click.core import ParameterSource
 
-from ..bundle import require_writable, write_bundle
-from ..domain import Domain, contains, with_ranges
-from ..emulator import Emulator, abundance_array
+from ..analysis.markdown import error_table
+from ..emulator.emulator import Emulator, abundance_array
 from ..errors import BBNetError, require_choice, require_package
-from ..scoring import REGIONS, percent_errors, statistics_by_region
+from ..model.bundle import require_writable, write_bundle
+from ..model.domain import Domain, contains, with_ranges
 from ..solvers import DEFAULT_TIMEOUT, get_solver
-from ..text import error_table
 from ..training.recipe import DEFAULT_STEPS, PaperSettings, Recipe
+from ..training.scoring import REGIONS, percent_errors, statistics_by_region
 from . import options
 
 
@@ -159,8 +159,8 @@ def validate(tables: tuple[Path, ...], model: str, output: Path) -> None:
     Example:
       bbnet validate runs.csv --model my_model
     """
-    from ..plots.residuals import draw_residuals
-    from ..runs.table import find_twins, join, read_runs
+    from ..analysis.plots.residuals import draw_residuals
+    from ..runs.run_table import find_twins, join, read_runs
 
     emulator = Emulator.load(model)
     runs = [read_runs(path) for path in tables]

@@ -7,7 +7,7 @@ from typing import Any
 from cobaya.likelihood import Likelihood
 
 from ..errors import BBNetError
-from ..likelihood import (
+from ..inference.likelihood import (
     RATE_PARAMETERS,
     AbundanceLikelihood,
     planck_compressed,

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..domain import Array, Domain, mix_up_hint, outside_error
 from ..errors import DomainError
+from ..model.domain import Array, Domain, mix_up_hint, outside_error
 
 MAX_MASS_OUTSIDE = 1e-4
 # Stratified draws, so that the limit above is four of them.

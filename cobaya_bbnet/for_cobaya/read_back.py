@@ -8,10 +8,10 @@ import numpy as np
 from cobaya.theories.cosmo import BoltzmannBase
 from cobaya.tools import str_to_list
 
-from ..consistency import Universe, require_same_universe
 from ..conventions import PARAMETERS
-from ..domain import Array
 from ..errors import BBNetError
+from ..inference.consistency import Universe, require_same_universe
+from ..model.domain import Array
 
 # A finished chain took YHe from its Boltzmann code's own table. Those tables differ from ours by
 # up to half of this, and Planck's error on YHe is six times it.

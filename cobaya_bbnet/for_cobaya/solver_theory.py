@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ..conventions import Point, helium_mass_fraction
-from ..domain import Array
-from ..emulator import Abundances, Emulator
+from ..emulator.emulator import Abundances, Emulator
+from ..model.domain import Array
 from ..solvers import get_solver
 from . import stopping_cobaya
 from .theory import AbundanceTheory

@@ -9,11 +9,11 @@ from cobaya.log import LoggedError
 from cobaya.theory import Theory
 
 from .. import __version__
-from ..bundle import locate, read_bundle, shipped_models
 from ..conventions import LATEX, PARAMETERS
-from ..domain import Array
-from ..emulator import Abundances, Emulator
+from ..emulator.emulator import Abundances, Emulator
 from ..errors import BBNetError, DomainError
+from ..model.bundle import locate, read_bundle, shipped_models
+from ..model.domain import Array
 from . import stopping_cobaya
 from .priors import require_priors_inside
 

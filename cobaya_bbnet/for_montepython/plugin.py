@@ -5,13 +5,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ..consistency import Universe, require_same_universe
 from ..conventions import NEFF_STANDARD, PARAMETERS
-from ..domain import outside_error
-from ..emulator import Abundances, Emulator
+from ..emulator.emulator import Abundances, Emulator
 from ..errors import BBNetError, DomainError, require_choice
-from ..likelihood import RATE_PARAMETERS, AbundanceLikelihood, planck_compressed, require_no_other_planck
-from ..measurements import checked_error
+from ..inference.consistency import Universe, require_same_universe
+from ..inference.likelihood import (
+    RATE_PARAMETERS,
+    AbundanceLikelihood,
+    planck_compressed,
+    require_no_other_planck,
+)
+from ..inference.measurements import checked_error
+from ..model.domain import outside_error
 
 NAMES = ("omega_b", *PARAMETERS[1:])
 _ADVICE = {

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.stats import qmc
 
-from ..domain import Array, Domain, corners, from_unit_box
 from ..errors import require_choice
+from ..model.domain import Array, Domain, corners, from_unit_box
 
 SPACINGS = ("faces", "uniform", "paper")
 # A log-uniform kappa10 cannot start at zero. This one moves Yp by 2e-8.

@@ -9,8 +9,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..conventions import RESPONSES, Point
-from ..domain import Domain
 from ..errors import SolverError, require_package
+from ..model.domain import Domain
 from ..solvers import Run, Solver
 from .design import latin_hypercube
 from .journal import failures_path, open_journal, record_failure

@@ -11,7 +11,7 @@ from typing import IO, Any
 import portalocker
 
 from ..errors import BBNetError
-from .table import FORMAT, SETTINGS_PREFIX, settings_in
+from .run_table import FORMAT, SETTINGS_PREFIX, settings_in
 
 
 class Journal:

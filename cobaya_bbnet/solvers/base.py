@@ -12,8 +12,8 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from ..conventions import ABUNDANCES, PLAUSIBLE, REACTIONS, Point, eta10_per_ombh2
-from ..domain import WIDE_DOMAIN, Array, Domain
 from ..errors import BBNetError, SolverError, require_choice
+from ..model.domain import WIDE_DOMAIN, Array, Domain
 
 DEFAULT_TIMEOUT = 600.0
 TYPICAL_YP = 0.247

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from ..conventions import REACTIONS, Point
-from ..domain import Domain
 from ..errors import BBNetError, SolverError
+from ..model.domain import Domain
 from .base import ProgramSolver, RateShifts, last_words, pick_columns
 
 _RATE_NUMBERS = dict(zip(REACTIONS, (12, 20, 28, 29, 21, 30, 26, 16, 31, 27, 17, 24), strict=True))

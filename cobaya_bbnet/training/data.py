@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..conventions import PARAMETERS
-from ..domain import Array, Domain, contains, to_features, to_unit_box, with_ranges
 from ..errors import BBNetError
-from ..runs.table import Runs, find_twins, join
+from ..model.domain import Array, Domain, contains, to_features, to_unit_box, with_ranges
+from ..runs.run_table import Runs, find_twins, join
 from .ratio import smooth
 
 TRAIN, VALIDATION, TEST = range(3)

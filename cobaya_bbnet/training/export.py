@@ -5,8 +5,8 @@ import zipfile
 
 import torch
 
-from ..network import Network
-from ..torch_support import torchscript_allowed
+from ..model.network import Network
+from ..model.torch_support import torchscript_allowed
 
 
 def to_torchscript(network: Network) -> bytes:

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from tqdm import trange
 
 from ..conventions import REACTIONS, RESPONSE_SHAPE
-from ..domain import Array, Domain
 from ..errors import BBNetError
-from ..network import Network
-from ..routing import BASE, PAPER_BANDS, RESPONSE, Band
-from ..torch_support import resolve_device
+from ..model.domain import Array, Domain
+from ..model.network import Network
+from ..model.routing import BASE, PAPER_BANDS, RESPONSE, Band
+from ..model.torch_support import resolve_device
 from .data import TRAIN, VALIDATION, Dataset
 from .least_squares import fit_least_squares
 from .paper_recipe import HEADS, fit_paper

@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement
 import torch
 from torch import Tensor, nn
 
-from ..network import Network
+from ..model.network import Network
 from .sample import Batch
 
 PROBE_STEP = 0.1

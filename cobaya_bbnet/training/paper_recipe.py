@@ -7,7 +7,7 @@ from copy import deepcopy
 import torch
 from torch import Tensor
 
-from ..network import Network
+from ..model.network import Network
 from .recipe import PaperSettings
 from .sample import Batch
 

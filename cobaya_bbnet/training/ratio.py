@@ -5,7 +5,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from ..domain import Array
+from ..model.domain import Array
 
 
 def _kernel(left: Array, right: Array, lengths: Array) -> Array:

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..domain import Array, to_features
-from ..network import Network
+from ..model.domain import Array, to_features
+from ..model.network import Network
 
 
 class Sample(NamedTuple):

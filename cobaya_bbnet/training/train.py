@@ -7,17 +7,17 @@ from typing import Any
 
 import torch
 
-from ..bundle import Bundle, checksum
 from ..conventions import ABUNDANCES, PARAMETERS, REACTIONS
-from ..domain import LOG_OFFSETS
-from ..routing import RESPONSE, route
-from ..runs.table import SOURCE_KEYS, Runs, read_responses, read_runs, require_same
-from ..scoring import percent_errors, statistics, statistics_by_region
-from ..torch_support import resolve_device
+from ..model.bundle import Bundle, checksum
+from ..model.domain import LOG_OFFSETS
+from ..model.routing import RESPONSE, route
+from ..model.torch_support import resolve_device
+from ..runs.run_table import SOURCE_KEYS, Runs, read_responses, read_runs, require_same
 from . import data
 from .export import to_torchscript
 from .fit import fit_abundances, fit_responses, relative_sigmas
 from .recipe import Recipe
+from .scoring import percent_errors, statistics, statistics_by_region
 
 
 def train(

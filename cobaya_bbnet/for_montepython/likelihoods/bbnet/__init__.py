@@ -6,9 +6,9 @@ from typing import Any
 from montepython.io_mp import ConfigurationError
 from montepython.likelihood_class import Likelihood
 
-from cobaya_bbnet.bundle import locate, shipped_models
 from cobaya_bbnet.errors import BBNetError, require_choice
 from cobaya_bbnet.for_montepython.plugin import Plugin
+from cobaya_bbnet.model.bundle import locate, shipped_models
 
 
 class bbnet(Likelihood):

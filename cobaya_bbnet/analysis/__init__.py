@@ -1,0 +1,1 @@
+"""What comes after a run: chains, plots, comparisons and exported tables."""

@@ -1,0 +1,1 @@
+"""Running a model: `Emulator`, the checks on its arguments, and the engines."""

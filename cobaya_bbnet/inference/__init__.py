@@ -1,0 +1,1 @@
+"""Likelihoods, measurements and the checks on them. Nothing here imports Cobaya."""
