@@ -1,16 +1,28 @@
 """Names, units and conversions that every other module shares."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+# A float, a NumPy array or a torch tensor. Naming the last would import torch.
+Values: TypeAlias = Any
+
+# The inputs of the paper's models. Any model's own are in its spec.
 PARAMETERS = ("ombh2", "tau_n", "dNeff", "kappa10")
-ABUNDANCES = ("Yp", "DH", "He3H", "Li7H")
+ABUNDANCES: tuple[str, ...] = ("Yp", "DH", "He3H", "Li7H")
 
 LATEX = {
     "ombh2": r"\Omega_\mathrm{b} h^2",
     "tau_n": r"\tau_n",
     "dNeff": r"\Delta N_\mathrm{eff}",
     "kappa10": r"\kappa_{10}",
-    "Yp": r"Y_\mathrm{P}",
+    "xi_e": r"\xi_e",
+    "N_eff": r"N_\mathrm{eff}",
+    # Cobaya's stock inputs label the mass fraction Y_P.
+    "Yp": r"Y_\mathrm{P}^\mathrm{nuc}",
     "DH": r"\mathrm{D/H}",
     "He3H": r"{}^3\mathrm{He/H}",
     "Li7H": r"{}^7\mathrm{Li/H}",
@@ -34,10 +46,6 @@ REACTIONS = (
     "Li7_p__a_a",
 )
 
-# Change in ln(abundance) when one rate rises by one sigma; abundance-major, like a (4, 12) array.
-RESPONSES = tuple(f"{abundance}:{reaction}" for abundance in ABUNDANCES for reaction in REACTIONS)
-RESPONSE_SHAPE = (len(ABUNDANCES), len(REACTIONS))
-
 # No universe that these solvers describe leaves these ranges, so a value outside is in other units.
 PLAUSIBLE = {"Yp": (0.01, 0.9), "DH": (1e-12, 1e-2), "He3H": (1e-8, 1e-3), "Li7H": (1e-13, 1e-6)}
 
@@ -48,21 +56,28 @@ HELIUM_MASS = 4.0026032541
 HYDROGEN_MASS = 1.00782503223
 
 
-class Point(NamedTuple):
-    ombh2: float
-    tau_n: float
-    dNeff: float
-    kappa10: float
+# Standard BBN. A model or a table that lacks one of the last three has it at zero.
+FIDUCIAL: dict[str, Values] = {"ombh2": 0.02237, "tau_n": 878.4, "dNeff": 0.0, "kappa10": 0.0}
+ZERO_IF_ABSENT = {"dNeff": 0.0, "kappa10": 0.0, "xi_e": 0.0}
+
+_MASS_RATIO = 4.0 * HYDROGEN_MASS / HELIUM_MASS
 
 
-FIDUCIAL = Point(ombh2=0.02237, tau_n=878.4, dNeff=0.0, kappa10=0.0)
+def helium_mass_fraction(Yp: Values) -> Values:
+    """YHe, which CAMB and CLASS take, from `Yp` = 4 n_He / n_b, which observers quote."""
+    return Yp / (_MASS_RATIO + (1.0 - _MASS_RATIO) * Yp)
 
 
-def helium_mass_fraction(Yp: Any) -> Any:
-    """YHe, which CAMB and CLASS take, from Yp = 4 n_He / n_b, which observers quote."""
-    return Yp * HELIUM_MASS / (Yp * HELIUM_MASS + (1.0 - Yp) * (4.0 * HYDROGEN_MASS))
+def helium_nucleon_fraction(YHe: Values) -> Values:
+    """Yp = 4 n_He / n_b, from the mass fraction `YHe`."""
+    return _MASS_RATIO * YHe / (1.0 - (1.0 - _MASS_RATIO) * YHe)
 
 
 def eta10_per_ombh2(Yp: float) -> float:
-    """Eq. 2 of the BBNet paper. Helium's binding energy lowers the mean mass of a baryon."""
+    """Eq. 2 of the BBNet paper, at a helium fraction `Yp`. Binding lowers the mean mass of a baryon."""
     return 273.3036 * (1.0 + 7.16958e-3 * Yp)
+
+
+def response_names(abundances: Sequence[str]) -> list[str]:
+    """A run table's columns for the change in ln(abundance) per sigma of each rate, abundance by abundance."""
+    return [f"{abundance}:{reaction}" for abundance in abundances for reaction in REACTIONS]

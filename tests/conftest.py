@@ -33,8 +33,13 @@ def bbn(request):
 
 
 @pytest.fixture(scope="session")
-def main_job_integral():
+def main_job():
     return integrate_main_job()
+
+
+@pytest.fixture(scope="session")
+def main_job_integral(main_job):
+    return main_job[0]
 
 
 @pytest.fixture

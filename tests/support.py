@@ -18,7 +18,7 @@ from scipy.stats import qmc
 from cobaya_bbnet import Emulator
 from cobaya_bbnet.cli import main
 from cobaya_bbnet.conventions import FIDUCIAL, PARAMETERS
-from cobaya_bbnet.inference.likelihood import PLANCK_COVARIANCE, PLANCK_MEAN
+from cobaya_bbnet.inference.planck import PLANCK_COVARIANCE, PLANCK_MEAN
 from cobaya_bbnet.model.domain import from_unit_box
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -26,11 +26,13 @@ DATA = ROOT / "training_data"
 STORED = ROOT / "tests/stored"
 # A small bundle of format 1, trained without rate responses on ombh2 0.018 to 0.027.
 STORED_BUNDLE = STORED / "format1_bundle"
-MODELS = ("alterbbn", "parthenope", "primat")
-POINT = FIDUCIAL._asdict()
+PAPER_MODELS = ("alterbbn", "parthenope", "primat")
+MODELS = (*PAPER_MODELS, "nacre2", "gp2026")
+EXTENDED_MODELS = ("primat_extended", "nacre2_extended")
+POINT = FIDUCIAL
 BIN = Path(sys.executable).parent
-THEORY, LIKELIHOOD, PLANCK = (
-    f"cobaya_bbnet.{name}" for name in ("BBNet", "BBNLikelihood", "PlanckCompressed")
+THEORY, LIKELIHOOD, PLANCK, SAMPLER = (
+    f"cobaya_bbnet.{name}" for name in ("BBNet", "BBNLikelihood", "PlanckCompressed", "ImportanceSampler")
 )
 
 
@@ -59,7 +61,9 @@ def bbnet_error(*arguments):
 
 
 def spread_points(domain, count, seed=0):
-    return from_unit_box(domain, qmc.LatinHypercube(4, rng=seed).random(count))
+    return from_unit_box(
+        domain, qmc.LatinHypercube(len(domain), seed=np.random.default_rng(seed)).random(count)
+    )
 
 
 def shipped_input(name="bbn_stiff"):
@@ -84,13 +88,13 @@ def moments(values, weights):
 
 
 def integrate_main_job():
-    """Mean and sigma of each column of the main job, on a grid and with none of the likelihood's code."""
+    """Mean and sigma of each column of the main job, and its ln Z, with none of the likelihood's code."""
     tau_n, tau_n_weights = np.polynomial.hermite_e.hermegauss(5)
     axes = [
         np.linspace(0.021, 0.0233, 36),
         878.3 + 0.4 * tau_n,
         np.arange(-0.98, 0.6, 0.04),
-        np.arange(4, 560, 8),
+        np.arange(2, 560, 4),
     ]
     grid = dict(zip(PARAMETERS, np.meshgrid(*axes, indexing="ij"), strict=True))
     emulator = Emulator.load()
@@ -103,16 +107,16 @@ def integrate_main_job():
         for offset, covariance in ((excess, total), (planck, np.array(PLANCK_COVARIANCE)))
     )
     weights = np.exp(-chi2 / 2) / np.sqrt(np.linalg.det(total)) * tau_n_weights[:, None, None]
-    return {
-        name: moments(values, weights)
-        for name, values in (grid | {"Yp": predicted.Yp, "DH": predicted.DH}).items()
-    }
+    cell_over_prior = np.prod([axes[n][1] - axes[n][0] for n in (0, 2, 3)]) / (0.095 * 2 * 1000)
+    evidence = weights.sum() * 0.003 * 0.029e-5 * cell_over_prior / tau_n_weights.sum()
+    columns = grid | {"Yp": predicted.Yp, "DH": predicted.DH}
+    return {name: moments(values, weights) for name, values in columns.items()}, np.log(evidence)
 
 
-def assert_same_posterior(found, expected):
+def assert_same_posterior(found, expected, sigmas=0.15, width=0.1):
     for name, (mean, sigma) in expected.items():
-        assert abs(found[name][0] - mean) < 0.15 * sigma, name
-        assert found[name][1] == pytest.approx(sigma, rel=0.1), name
+        assert abs(found[name][0] - mean) < sigmas * sigma, name
+        assert found[name][1] == pytest.approx(sigma, rel=width), name
 
 
 def chain_moments(chain, names):

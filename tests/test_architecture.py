@@ -18,7 +18,7 @@ def test_import_linter_stops_the_emulator_from_importing_the_training_code(folde
 
 def test_the_core_imports_neither_cobaya_nor_torch(folder):
     script = (
-        "import sys, cobaya_bbnet.cli, cobaya_bbnet.inference.likelihood;"
+        "import sys, cobaya_bbnet.cli.predict;"
         "cobaya_bbnet.Emulator.load().covariance([0.022], 878, 0, 0);"
         "print(sorted({'cobaya', 'torch', 'primat', 'matplotlib', 'pandas'} & set(sys.modules)))"
     )

@@ -1,46 +1,60 @@
-"""Checking what callers pass as parameters: numbers, arrays or tensors."""
+"""Checking what callers pass as inputs: numbers, arrays or tensors."""
 
 import math
 import reprlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ..conventions import PARAMETERS
-from ..errors import BBNetError, DomainError
-from ..model.domain import Array, Domain, outside_error
+from ..conventions import ZERO_IF_ABSENT, Array, Values
+from ..errors import BBNetError, DomainError, NotANumberError, suggestion
+from ..model.domain import Domain, corners, outside_error, within
 
 MAX_POINTS = 100_000_000
+PLAIN_NUMBERS = frozenset({float, int, np.float64})
+_FLOAT64 = np.dtype(float)
 
 
 def is_tensor(value: object) -> bool:
+    """Whether `value` is a torch tensor. This does not import torch."""
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.Tensor)
 
 
-def checked_arrays(domain: Domain, values: Sequence[Any]) -> tuple[list[Array], tuple[int, ...]]:
-    """The four parameters as arrays inside `domain`, and the shape that they broadcast to."""
-    arrays = [_real_array(name, value) for name, value in zip(PARAMETERS, values, strict=True)]
-    try:
-        shape = np.broadcast_shapes(*{array.shape for array in arrays})
-    except ValueError:
-        shapes = ", ".join(
-            f"{name} {tuple(array.shape)}" for name, array in zip(PARAMETERS, arrays, strict=True)
-        )
-        raise BBNetError(f"The parameters' shapes do not broadcast together: {shapes}.") from None
-    if math.prod(shape) > MAX_POINTS:
-        raise BBNetError(f"The parameters broadcast to {shape}, over the limit of {MAX_POINTS:,} points.")
-    for name, array in zip(PARAMETERS, arrays, strict=True):
-        _require_inside(name, array, domain[name])
-    return arrays, shape
+def bind(
+    names: Sequence[str], optional: Sequence[str], args: Sequence[Values], kwargs: Mapping[str, Values]
+) -> list[Values]:
+    """A value for each of `names`, from a call's `args` and `kwargs`. The `optional` ones default to zero."""
+    takes = f"This model takes {', '.join(names)}."
+    if len(args) > len(names):
+        raise BBNetError(f"{len(args)} values were given. {takes}")
+    given = dict(zip(names, args, strict=False))
+    for name, value in kwargs.items():
+        if name in given:
+            raise BBNetError(f"{name} is given twice, by position and by name.")
+        if name in names:
+            given[name] = value
+        elif name not in ZERO_IF_ABSENT:
+            raise BBNetError(f"Unknown input {name!r}.{suggestion(name, names)} {takes}")
+        elif (real_array(name, value) != 0).any():
+            raise DomainError(f"{name} must be zero, as it was in the model's runs. {takes}")
+    missing = [name for name in names if name not in given and name not in optional]
+    if missing:
+        raise BBNetError(f"No value was given for {', '.join(missing)}. {takes}")
+    return [given.get(name, 0.0) for name in names]
 
 
-def _real_array(name: str, value: Any) -> Any:
-    """An array, or a tensor: those stay where they are, and torch.func's cannot leave torch at all."""
+def real_array(name: str, value: Values) -> Values:
+    """The input `name` as an array, or as a tensor: torch.func's cannot leave torch at all."""
     if is_tensor(value):
-        array, is_real = value.detach(), not value.is_complex() and "bool" not in str(value.dtype)
+        if sys.modules["torch"]._C._functorch.is_batchedtensor(value):
+            raise BBNetError(
+                f"Under torch.vmap, {name} cannot be checked. Pass the whole batch: tensors broadcast."
+            )
+        array, is_real = value, not value.is_complex() and "bool" not in str(value.dtype)
     else:
         try:
             array = np.asarray(value)
@@ -48,31 +62,76 @@ def _real_array(name: str, value: Any) -> Any:
             array = np.asarray(None)
         is_real = array.dtype.kind in "fiu" and not (hasattr(value, "_mask") and np.ma.is_masked(value))
     if not is_real:
-        raise DomainError(f"{name} must be a real number or an array of them, not {reprlib.repr(value)}.")
+        raise NotANumberError(f"{name} must be a real number or an array of them, not {reprlib.repr(value)}.")
     return array
 
 
-def _require_inside(name: str, array: Array, bounds: tuple[float, float]) -> None:
+def broadcast_shape(shapes: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
+    """The shape to which the named `shapes` broadcast."""
+    try:
+        shape = np.broadcast_shapes(*set(shapes.values()))
+    except ValueError:
+        listed = ", ".join(f"{name} {tuple(shape)}" for name, shape in shapes.items())
+        raise BBNetError(f"The inputs' shapes do not broadcast together: {listed}.") from None
+    if math.prod(shape) > MAX_POINTS:
+        raise BBNetError(f"The inputs broadcast to {shape}, over the limit of {MAX_POINTS:,} points.")
+    return shape
+
+
+def require_inside(name: str, array: Values, bounds: tuple[float, float]) -> None:
+    """Raise `DomainError`, with the value and its index, unless all of `array` is within `bounds`."""
     if 0 in array.shape:
         return
+    array = array.detach() if is_tensor(array) else array
     # The extremes catch a NaN too, and need no array of flags.
-    lowest, highest = (float(array.min()), float(array.max())) if array.ndim else (float(array),) * 2
-    if bounds[0] <= lowest and highest <= bounds[1]:
-        return
-    index = int(array.argmax() if highest > bounds[1] else array.argmin())
-    position = ", ".join(str(axis) for axis in np.unravel_index(index, array.shape))
-    raise outside_error(
-        name, float(array.reshape(-1)[index]), bounds, f" (at index {position})" if array.ndim else ""
-    )
+    for extreme, index in ((array.max, array.argmax), (array.min, array.argmin)):
+        if not within(value := float(extreme()), *bounds):
+            position = ", ".join(str(axis) for axis in np.unravel_index(int(index()), array.shape))
+            raise outside_error(name, value, bounds, f" (at index {position})" if array.ndim else "")
+
+
+class QuickChecks:
+    """Tests for the common, valid calls to a model with this `domain`. What fails them gets the full checks."""
+
+    def __init__(self, domain: Domain, most_points: int) -> None:
+        self._bounds = [(float(low), float(high)) for low, high in domain.values()]
+        self._most_points = most_points
+        # Whole arrays, because broadcasting would cost more than the comparison.
+        self._corners = lru_cache(4)(
+            lambda count: tuple(np.repeat(corners(domain)[..., None], count, axis=2))
+        )
+
+    def is_point(self, values: Sequence[Values]) -> bool:
+        """Whether `values` are plain numbers inside the domain."""
+        for value, (low, high) in zip(values, self._bounds):  # noqa: B905 (either doubles the time)
+            if type(value) not in PLAIN_NUMBERS or not low <= value <= high:
+                return False
+        return True
+
+    def as_short_batch(self, values: Sequence[Values]) -> Array | None:
+        """The points (inputs, n), if `values` are plain numbers and equally long vectors inside the domain."""
+        count = 0
+        for value in values:
+            if type(value) is np.ndarray and value.ndim == 1 and value.dtype is _FLOAT64:
+                if len(value) != (count := count or len(value)) or not count:
+                    return None
+            elif type(value) not in PLAIN_NUMBERS:
+                return None
+        if not 0 < count <= self._most_points:
+            return None
+        points = np.empty((len(values), count))
+        for row, value in enumerate(values):
+            points[row] = value
+        return points if np.count_nonzero(within(points, *self._corners(count))) == points.size else None
 
 
 def chunks(arrays: Sequence[Array], size: int) -> Iterator[tuple[slice, Array]]:
-    """The broadcast points in order, at most `size` at a time, without ever holding them all."""
-    start = 0
-    flags: Any = ["external_loop", "buffered", "zerosize_ok"]
-    for columns in np.nditer(
-        arrays, flags, op_dtypes=[float] * 4, order="C", casting="same_kind", buffersize=size
-    ):
-        points = np.array(columns).T
-        yield slice(start, start + len(points)), points
-        start += len(points)
+    """The broadcast points (arrays, n) in order, at most `size` at a time, without ever holding them all."""
+    # Not np.nditer, which takes only 32 arrays.
+    shape = np.broadcast_shapes(*{array.shape for array in arrays})
+    total = math.prod(shape)
+    whole: list[Any] = [np.broadcast_to(array, shape) for array in arrays]
+    flat = [each.reshape(-1) if len(shape) < 2 or each.flags.c_contiguous else each.flat for each in whole]
+    for start in range(0, total, size):
+        rows = slice(start, min(start + size, total))
+        yield rows, np.array([each[rows] for each in flat], dtype=float)

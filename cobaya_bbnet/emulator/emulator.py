@@ -1,54 +1,65 @@
-"""The emulator: four parameters in, primordial abundances and their nuclear-rate errors out."""
+"""The emulator: a model's inputs in, primordial abundances and their nuclear-rate errors out."""
 
-import math
 import os
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+import warnings
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
-from ..conventions import ABUNDANCES, RESPONSE_SHAPE, helium_mass_fraction
+from ..conventions import Array, Values, helium_mass_fraction
 from ..errors import BBNetError
-from ..model.bundle import Bundle, read_bundle
-from ..model.domain import Array, Domain
-from ..model.routing import RESPONSE
-from .arguments import checked_arrays, chunks, is_tensor
+from ..model.bundle import Bundle
+from ..model.curves import Background
+from ..model.domain import Domain
+from ..model.expansion import Expansion
+from ..model.storage import read_bundle
+from .arguments import QuickChecks, bind
+from .batches import Batches, Finish
 from .engines import make_engine
-
-__all__ = ["DEFAULT_MODEL", "Abundances", "Emulator"]
+from .history import History
+from .results import Abundances, result_type
 
 DEFAULT_MODEL = "alterbbn"
 
-_PLAIN_NUMBERS = frozenset({float, int, np.float64})
-_COLUMN_SHAPES = [()] * (len(ABUNDANCES) + 1)
-
-
-class Abundances(NamedTuple):
-    """Floats, arrays or tensors, like the parameters that gave them."""
-
-    Yp: Any
-    """4 n_He / n_b, the nucleon fraction that observers quote."""
-    DH: Any
-    He3H: Any
-    """Includes tritium."""
-    Li7H: Any
-    """Includes beryllium-7."""
-    YHe: Any
-    """The helium mass fraction, which CAMB and CLASS take."""
-
 
 class Emulator:
-    """A trained model. One instance can be shared between threads, and pickled."""
+    """A trained model. Make one with `load`. It can be shared between threads, and pickled.
+
+    Attributes:
+        inputs: The names of what it takes, in the order of positional arguments.
+        outputs: The abundances that it gives, in the order of the covariance's rows.
+        reactions: The nuclear rates that its errors cover, in the order of the responses' last axis.
+    """
 
     def __init__(
         self, bundle: Bundle, engine: str = "auto", device: str = "cpu", experts: bool = True
     ) -> None:
-        self.bundle = bundle
+        self.bundle, self.spec = bundle, bundle.spec
+        self.inputs, self.outputs, self.reactions = (
+            tuple(self.spec.domain),
+            self.spec.outputs,
+            self.spec.reactions,
+        )
         self._options = (engine, device, experts)
-        self._engine = make_engine(bundle, bundle.bands if experts else [], engine, device)
-        self._domain = bundle.domain
-        self._limits = [limit for bounds in self._domain.values() for limit in bounds]
-        self.has_rate_errors = RESPONSE in bundle.manifest["networks"]
+        self._engine = make_engine(bundle, self.spec.bands if experts else (), engine, device)
+        self._history = History(self.spec.expansion, self.inputs) if self.spec.expansion else None
+        self._quick = QuickChecks(self.spec.domain, 0 if self._history else self._engine.chunk)
+        self._batches = Batches(self._engine, self.spec.domain, self._history)
+        self.optional_inputs = ("xi_e",) if self._history else ()
+        self._result = result_type(self.outputs)
+        self._Yp = self.outputs.index("Yp") if "Yp" in self.outputs else None
+        # itemgetter gives a tuple only for two or more names.
+        self._by_name = (
+            itemgetter(*self.inputs) if len(self.inputs) > 1 else lambda given: (given[self.inputs[0]],)
+        )
+        if bundle.manifest["format"] == 1 and bundle.manifest["provenance"]["solver"] == "alterbbn":
+            warnings.warn(
+                "This AlterBBN model labels dNeff by Eq. 4 of the BBNet paper, so its N_eff is 3.0698 + 0.99277 "
+                "dNeff, not 3.044 + dNeff. Train it again: `bbnet train` relabels its run tables.",
+                stacklevel=3,
+            )
 
     @classmethod
     def load(
@@ -59,10 +70,13 @@ class Emulator:
         *,
         experts: bool = True,
     ) -> "Emulator":
-        """A shipped model by name, or a folder from `bbnet train`.
+        """Open a model.
 
-        `engine` is auto, numpy or torchscript, and `device` is cpu, cuda or cuda:N.
-        Without `experts`, the base network answers everywhere.
+        Args:
+            model: A shipped model's name, or a folder from `bbnet train`.
+            engine: auto, numpy or torchscript. auto is numpy on a cpu.
+            device: cpu, cuda or cuda:N.
+            experts: If false, the base network answers everywhere.
         """
         return cls(read_bundle(model), engine, device, experts)
 
@@ -74,105 +88,149 @@ class Emulator:
 
     @property
     def engine(self) -> str:
+        """The engine in use: numpy or torchscript."""
         return self._engine.name
 
     @property
     def domain(self) -> Domain:
-        """Each parameter's valid range, ends included."""
-        return dict(self._domain)
+        """Each input's valid range, ends included."""
+        return self.spec.domain
 
-    def predict(self, ombh2: Any, tau_n: Any, dNeff: Any, kappa10: Any) -> Abundances:
-        """The abundances. Arrays broadcast, and anything outside the domain raises `DomainError`."""
-        if self._is_plain_point(ombh2, tau_n, dNeff, kappa10):
-            Yp, DH, He3H, Li7H = self._engine.abundances_at(ombh2, tau_n, dNeff, kappa10)
-            return tuple.__new__(Abundances, (Yp, DH, He3H, Li7H, helium_mass_fraction(Yp)))
-        values = (ombh2, tau_n, dNeff, kappa10)
-        return Abundances(*self._evaluate(values, _columns, _COLUMN_SHAPES, with_responses=False))
+    @property
+    def has_rate_errors(self) -> bool:
+        """Whether `covariance` and `predict_with_responses` work."""
+        return bool(self.reactions)
+
+    @property
+    def background(self) -> Background | None:
+        """The standard history that `expansion` is called with, or None if the model takes no curve."""
+        return self.spec.expansion.curves.background if self.spec.expansion else None
+
+    def predict(self, /, *args: Values, expansion: Expansion | None = None, **kwargs: Values) -> Abundances:
+        """The abundances, as a named tuple. Anything outside the domain raises `DomainError`.
+
+        Args:
+            *args: Values in the order of `inputs`: floats, or arrays or tensors, which broadcast.
+            expansion: For the extended models, a function from `Background` to the factor by which the
+                Hubble rate differs from what the other inputs imply. Its last axis runs over temperature.
+            **kwargs: Values by name. The shipped models take `ombh2` (Omega_b h^2), `tau_n` (s), `dNeff`
+                (N_eff - 3.044) and `kappa10` (a stiff fluid's density over the photons' at 10 MeV). The
+                extended ones also take `xi_e` (mu / T of the electron neutrinos), which defaults to zero.
+        """
+        values, factor, point = self._prepare(args, kwargs, expansion)
+        if point:
+            return self._named(self._engine.at_point(point, False)[0])
+        points = self._quick.as_short_batch(values)
+        if points is not None:
+            return self._named([*self._engine.abundances(points)])
+        return self._result(*self._batches.evaluate(values, factor, self._columns, with_responses=False))  # type: ignore[no-any-return]
 
     def predict_with_responses(
-        self, ombh2: Any, tau_n: Any, dNeff: Any, kappa10: Any
-    ) -> tuple[Abundances, Any]:
-        """The abundances, and their relative change per sigma of each key rate, (..., 4, 12)."""
-        self._require_rate_errors()
-        if self._is_plain_point(ombh2, tau_n, dNeff, kappa10):
-            (Yp, DH, He3H, Li7H), responses = self._engine.both_at(ombh2, tau_n, dNeff, kappa10)
-            return tuple.__new__(Abundances, (Yp, DH, He3H, Li7H, helium_mass_fraction(Yp))), responses
-        values = (ombh2, tau_n, dNeff, kappa10)
-        *columns, responses = self._evaluate(
-            values, _columns_and_responses, [*_COLUMN_SHAPES, RESPONSE_SHAPE]
+        self, /, *args: Values, expansion: Expansion | None = None, **kwargs: Values
+    ) -> tuple[Abundances, Values]:
+        """The abundances, and their relative change per sigma of each rate: (..., outputs, reactions).
+
+        The arguments are those of `predict`.
+        """
+        values, factor, point = self._prepare(args, kwargs, expansion, needs_rates=True)
+        if point:
+            abundances, responses = self._engine.at_point(point, True)
+            return self._named(abundances), responses.copy()
+        *columns, responses = self._batches.evaluate(
+            values,
+            factor,
+            lambda found, responses, _: [*self._columns(found), responses],
+            with_responses=True,
         )
-        return Abundances(*columns), responses
+        return self._result(*columns), responses
 
-    def covariance(self, ombh2: Any, tau_n: Any, dNeff: Any, kappa10: Any) -> Any:
-        """Covariance of Yp, DH, He3H and Li7H from the nuclear rates, (..., 4, 4)."""
-        self._require_rate_errors()
-        values = (ombh2, tau_n, dNeff, kappa10)
-        if self._is_plain_point(*values):
-            abundances, responses = self._engine.both_at(*values)
-            return _covariance(np.array(abundances), responses)[0]
-        return self._evaluate(values, _covariance, [(len(ABUNDANCES), len(ABUNDANCES))])[0]
+    def covariance(self, /, *args: Values, expansion: Expansion | None = None, **kwargs: Values) -> Values:
+        """The covariance of the abundances from the nuclear rates: (..., outputs, outputs).
 
-    def _require_rate_errors(self) -> None:
-        if not self.has_rate_errors:
-            raise BBNetError("This model has no nuclear-rate responses. Train it with --rates to add them.")
+        The arguments are those of `predict`.
+        """
+        values, factor, point = self._prepare(args, kwargs, expansion, needs_rates=True)
+        if point:
+            abundances, responses = self._engine.at_point(point, True)
+            shifts = responses.T * abundances
+            return shifts.T.dot(shifts)
+        return self._batches.evaluate(values, factor, _covariances, with_responses=True)[0]
 
-    def _is_plain_point(self, ombh2: Any, tau_n: Any, dNeff: Any, kappa10: Any) -> bool:
-        """The quick test for the common case. Whatever fails it gets the full checks."""
-        a, b, c, d, e, f, g, h = self._limits
-        return (
-            type(ombh2) in _PLAIN_NUMBERS
-            and type(tau_n) in _PLAIN_NUMBERS
-            and type(dNeff) in _PLAIN_NUMBERS
-            and type(kappa10) in _PLAIN_NUMBERS
-            and a <= ombh2 <= b
-            and c <= tau_n <= d
-            and e <= dNeff <= f
-            and g <= kappa10 <= h
-        )
-
-    def _evaluate(
+    def evaluate_anywhere(
         self,
-        values: Sequence[Any],
-        compute: Callable[[Any, Any], Sequence[Any]],
-        shapes: Sequence[tuple[int, ...]],
-        with_responses: bool = True,
-    ) -> Sequence[Any]:
-        """`compute(abundances, responses)` at every point. Its results have `shapes` for one point."""
-        arrays, shape = checked_arrays(self._domain, values)
-        if any(map(is_tensor, values)):
-            engine: Any = self._engine
-            if self.engine != "torchscript":
-                raise BBNetError(
-                    "Tensors need engine='torchscript'. The numpy engine takes floats and arrays."
-                )
-            tensor = engine.tensor_points(values)
-            responses = engine.tensor_responses(tensor) if with_responses else None
-            return compute(engine.tensor_abundances(tensor), responses)
-        outputs = [np.empty((math.prod(shape), *tail)) for tail in shapes]
-        for rows, points in chunks(arrays, self._engine.chunk):
-            responses = self._engine.responses(points) if with_responses else None
-            for output, part in zip(
-                outputs, compute(self._engine.abundances(points), responses), strict=True
-            ):
-                output[rows] = part
-        shaped = [output.reshape(shape + output.shape[1:]) for output in outputs]
-        return [output if output.ndim else float(output) for output in shaped]
+        finish: Finish,
+        args: Sequence[Values],
+        kwargs: Mapping[str, Values],
+        expansion: Expansion | None,
+        *,
+        with_responses: bool,
+        extras: Sequence[Values] = (),
+    ) -> list[Values]:
+        """For likelihoods: `finish(abundances, responses, inside, *extras)`, a chunk of points at a time.
+
+        A point outside the domain has `inside` false, and the abundances of a point inside.
+        """
+        values, factor = self._bound(args, kwargs), self._factor(expansion)
+        return self._batches.evaluate(
+            values,
+            factor,
+            lambda found, *rest: finish(self._named([*found]), *rest),
+            with_responses=with_responses,
+            strict=False,
+            extras=extras,
+        )
+
+    def run_networks(self, points: Array) -> Abundances:
+        """For run tables: the abundances at `points` (n, `spec.network_inputs`), which are not checked."""
+        parts = np.array_split(points, 1 + len(points) // self._engine.chunk)
+        return self._named([*np.hstack([self._engine.abundances(part.T) for part in parts])])
+
+    def _prepare(
+        self,
+        args: Sequence[Values],
+        kwargs: Mapping[str, Values],
+        expansion: Expansion | None,
+        needs_rates: bool = False,
+    ) -> tuple[Sequence[Values], Values, Sequence[float] | None]:
+        """A call's values and expansion factor and, if they make one valid point, the networks' inputs."""
+        if needs_rates and not self.reactions:
+            raise BBNetError("This model has no nuclear-rate responses. Train it with --rates to add them.")
+        values = self._bound(args, kwargs)
+        if not (self._history or expansion is not None):
+            return values, None, values if self._quick.is_point(values) else None
+        factor = self._factor(expansion)
+        if self._history and type(factor) is np.ndarray and factor.ndim == 1 and self._quick.is_point(values):
+            return values, factor, self._history.at_point(values, factor)
+        return values, factor, None
+
+    def _bound(self, args: Sequence[Values], kwargs: Mapping[str, Values]) -> Sequence[Values]:
+        if len(args) + len(kwargs) == len(self.inputs):
+            try:
+                return self._by_name(kwargs) if kwargs else args
+            except KeyError:
+                pass
+        return bind(self.inputs, self.optional_inputs, args, kwargs)
+
+    def _factor(self, expansion: Expansion | None) -> Values:
+        if expansion is not None and not self._history:
+            raise BBNetError("This model takes no `expansion`. Use primat_extended or nacre2_extended.")
+        return self._history and self._history.factor(expansion)
+
+    def _named(self, abundances: list[Values]) -> Abundances:
+        if self._Yp is not None:
+            abundances.append(helium_mass_fraction(abundances[self._Yp]))
+        return tuple.__new__(self._result, abundances)  # type: ignore[no-any-return]
+
+    def _columns(self, abundances: Values, *_: Values) -> Sequence[Values]:
+        return self._named([*abundances])
 
 
 def abundance_array(emulator: Emulator, points: Array) -> Array:
-    """Abundances (n, 4) at points (n, 4), laid out as in a run table."""
-    return np.column_stack(emulator.predict(*points.T)[: len(ABUNDANCES)])
+    """The `emulator`'s abundances (n, outputs) at `points` (n, inputs), laid out as in a run table."""
+    return np.column_stack(emulator.predict(*points.T)[: len(emulator.outputs)])
 
 
-def _columns(abundances: Any, _: Any) -> Sequence[Any]:
-    columns = [abundances[..., n] for n in range(len(ABUNDANCES))]
-    return [*columns, helium_mass_fraction(columns[0])]
-
-
-def _columns_and_responses(abundances: Any, responses: Any) -> Sequence[Any]:
-    return [*_columns(abundances, None), responses]
-
-
-def _covariance(abundances: Any, responses: Any) -> Sequence[Any]:
-    shifts = responses * abundances[..., None]
+def _covariances(abundances: Values, responses: Values, _: Values) -> Sequence[Values]:
+    outputs_last = abundances.T if isinstance(abundances, np.ndarray) else abundances.movedim(0, -1)
+    shifts = responses * outputs_last[..., None]
     return [shifts @ shifts.swapaxes(-1, -2)]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from ..conventions import Array
 from ..errors import BBNetError, require_choice, require_device_name, require_package
 from ..model.bundle import Bundle
-from ..model.domain import Array
 from ..model.routing import Band
 from .numpy_engine import NumpyEngine
 
@@ -13,26 +13,26 @@ ENGINES = ("auto", "numpy", "torchscript")
 
 
 class Engine(Protocol):
-    """Networks on points that are already known to be inside the domain."""
+    """Networks on points that are already known to be inside the domain.
+
+    The responses that an engine returns may be overwritten by the same thread's next call.
+    """
 
     name: str
-    chunk: int  # points per call to `abundances` or `responses`
+    chunk: int  # the most points for one call to `abundances` or `responses`
 
-    def abundances_at(self, ombh2: float, tau_n: float, dNeff: float, kappa10: float) -> Sequence[float]: ...
-
-    def both_at(
-        self, ombh2: float, tau_n: float, dNeff: float, kappa10: float
-    ) -> tuple[Sequence[float], Array]:
-        """The abundances, and the responses (4, 12)"""
+    def at_point(self, point: Sequence[float], with_responses: bool) -> tuple[list[float], Array]:
+        """The abundances at one point and, if asked for, the responses (outputs, reactions)."""
 
     def abundances(self, points: Array) -> Array:
-        """(n, 4) from (n, 4)"""
+        """(outputs, n) from (inputs, n)."""
 
     def responses(self, points: Array) -> Array:
-        """(n, 4, 12) from (n, 4)"""
+        """(n, outputs, reactions) from (inputs, n)."""
 
 
 def make_engine(bundle: Bundle, bands: Sequence[Band], engine: str, device: str) -> Engine:
+    """The `engine` of that name on `device`, with the experts of `bands`."""
     require_choice("engine", engine, ENGINES)
     require_device_name(device)
     if device == "cpu" and engine != "torchscript":

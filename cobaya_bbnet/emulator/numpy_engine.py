@@ -1,182 +1,149 @@
 """The NumPy forward pass.
 
-NumPy's cost is per call, so everything between two GELUs (scalers, biases, attention, residual
-sums) is folded into one matrix, and for a few points all the networks run side by side.
+Nearly every point belongs to the first expert, and that expert's own D/H shows when it surely does. So
+it runs first, and the base network runs only on the points that it leaves in doubt.
 """
 
+import math
 import struct
 import threading
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from math import exp, log
 
 import numpy as np
-from numpy import multiply
-from numpy.typing import NDArray
-from scipy.special import ndtr
 
-from ..conventions import RESPONSE_SHAPE
-from ..model.bundle import Bundle, Weights
-from ..model.domain import Array
-from ..model.routing import BASE, RESPONSE, Band, route
+from ..conventions import Array
+from ..model.bundle import Bundle
+from ..model.routing import BASE, RESPONSE, Band, answering_network, route
+from ..model.spec import Spec
+from .folding import Stack
 
-_INPUTS = _ABUNDANCES = 4
-_FEW_POINTS = 100  # up to here, running every network on every point beats three passes
-_write_inputs = struct.Struct(f"{_INPUTS}d").pack_into
+# Up to these numbers of doubtful points, it is quickest to take them one by one, or to run every network on all.
+_ONE_BY_ONE, _SIDE_BY_SIDE = 1, 64
+_SIZES_KEPT = 8
 
-_Layers = list[tuple[Callable[[Array, Array], Array], Array, Array, Array]]
+PointFunction = Callable[[Sequence[float]], tuple[list[float], Array]]
 
 
-class _Stack:
-    """Networks side by side, as matrices over one vector of activations.
+def _point_function(
+    spec: Spec, stack: Stack, bands: Sequence[Band], in_doubt: PointFunction | None
+) -> PointFunction:
+    """From one point to its abundances, and to a view of the responses if `stack` ends with them.
 
-    The vector is [log inputs, 1, first GELUs of every network, second GELUs, ...]. The first matrix
-    reads the inputs and the 1. Each later one reads the 1 and all the GELUs before it.
+    `stack` starts with the base and the experts of `bands`. Given `in_doubt`, it has the first expert alone,
+    and that function takes the points that this expert is not sure of.
     """
+    inputs, forward = stack.bind()
+    inputs[:] = 0.0
+    outputs, count = forward(), len(spec.outputs)
+    answers = [outputs[count * n : count * (n + 1)].data for n in range(1 if in_doubt else len(bands) + 1)]
+    first, responses = answers[0], outputs[count * len(answers) :].reshape(count, -1)
+    write = partial(struct.Struct(f"{len(inputs)}d").pack_into, inputs.data, 0)
+    offsets = [each.log_offset for each in spec.network_inputs]
+    DH = spec.outputs.index("DH") if bands else 0
+    low, high = bands[0].sure_logs if in_doubt else (-math.inf, math.inf)
 
-    def __init__(self, networks: Sequence[Weights]) -> None:
-        self.offsets = networks[0]["offsets"]
-        folded = [_fold(weights) for weights in networks]
-        # For each network, the entries of the vector, counted from the 1, that it has so far.
-        columns = [[0] for _ in networks]
-        self.hidden: list[Array] = []
-        size = 1
-        for layer in range(max(map(len, folded)) - 1):
-            deep_enough = [
-                (own[layer], places)
-                for own, places in zip(folded, columns, strict=True)
-                if layer < len(own) - 1
-            ]
-            self.hidden.append(
-                np.vstack([_spread(rows, places, size) if layer else rows for rows, places in deep_enough])
-            )
-            for rows, places in deep_enough:
-                places += range(size, size + len(rows))
-                size += len(rows)
-        self.head = np.vstack(
-            [_spread(own[-1], places, size) for own, places in zip(folded, columns, strict=True)]
-        )
+    def evaluate(point: Sequence[float]) -> tuple[list[float], Array]:
+        write(*[value if offset is None else log(value + offset) for value, offset in zip(point, offsets)])  # noqa: B905
+        forward()
+        logs = first
+        if in_doubt:
+            if not low < logs[DH] < high:
+                return in_doubt(point)
+        elif bands:
+            logs = answers[answering_network(bands, exp(logs[DH]))]
+        return [*map(exp, logs)], responses
 
-    def bind(self, *shape: int) -> tuple[Array, _Layers]:
-        """A fresh vector, with `shape` points in each entry, and the layers that fill it."""
-        vector = np.empty((_INPUTS + self.head.shape[1], *shape))
-        vector[_INPUTS] = 1.0
-        layers: _Layers = []
-        start = _INPUTS + 1
-        for matrix in self.hidden:
-            gelus = vector[start : start + len(matrix)]
-            layers.append((matrix.dot, vector[_INPUTS if layers else 0 : start], np.empty_like(gelus), gelus))
-            start += len(matrix)
-        return vector, layers
-
-    def outputs(self, points: Array) -> Array:
-        vector, layers = self.bind(len(points))
-        np.log(points.T + self.offsets[:, None], vector[:_INPUTS])
-        _run(layers)
-        return np.asarray(self.head @ vector[_INPUTS:]).T
+    return evaluate
 
 
-def _run(layers: _Layers) -> None:
-    for dot, earlier, before_gelu, gelu in layers:
-        dot(earlier, before_gelu)
-        ndtr(before_gelu, gelu)
-        multiply(gelu, before_gelu, gelu)
+def _batch_function(spec: Spec, stack: Stack, count: int) -> Callable[[Array], Array]:
+    """From `count` points (inputs, count) to a view of the stack's outputs (outputs, count)."""
+    inputs, forward = stack.bind(count)
+    described = spec.network_inputs
+    # Whole arrays, because broadcasting would cost more than the arithmetic.
+    offsets = np.repeat([[each.log_offset or 0.0] for each in described], count, axis=1)
+    is_logarithmic = np.array([[each.log_offset is not None] for each in described])
+    transform = np.log if is_logarithmic.all() else partial(np.log, where=is_logarithmic)
 
-
-def _spread(rows: Array, places: list[int], size: int) -> Array:
-    matrix = np.zeros((len(rows), size))
-    matrix[:, places] = rows
-    return matrix
-
-
-def _fold(weights: Weights) -> list[Array]:
-    """One network's matrices: the first on [log inputs, 1], the others on [1, its GELUs so far]."""
-
-    def linear(name: str, inputs: Array) -> Array:
-        rows = weights[f"{name}.weight"] @ inputs
-        rows[:, 0] += weights[f"{name}.bias"]
-        return rows
-
-    slope = weights["embed.weight"] / weights["input_scale"]
-    matrices = [np.column_stack([slope, weights["embed.bias"] - slope @ weights["input_mean"]])]
-    width = len(slope)
-    hidden = linear("attention", np.eye(width, width + 1, 1))
-    while f"blocks.{len(matrices) - 1}.weight" in weights:
-        matrices.append(linear(f"blocks.{len(matrices) - 1}", hidden))
-        hidden = np.hstack([hidden, np.eye(width)])
-    outputs = weights["output_scale"][:, None] * linear("head", hidden)
-    outputs[:, 0] += weights["output_mean"]
-    return [*matrices, outputs]
-
-
-def _point_function(stack: _Stack, bands: Sequence[Band]) -> Callable[..., tuple[Sequence[float], Array]]:
-    """From one point to its abundances, and to a view of the stack's responses. It belongs to one thread."""
-    vector, layers = stack.bind()
-    inputs, head, activations = vector.data, stack.head.dot, vector[_INPUTS:]
-    a, b, c, d = stack.offsets.tolist()
-    experts = [(band.low, band.high, _ABUNDANCES * n) for n, band in enumerate(bands, start=1)]
-    outputs = np.empty(len(stack.head))
-    logs = outputs.data
-    responses = outputs[_ABUNDANCES * (len(bands) + 1) :].reshape(_ABUNDANCES, -1)
-
-    def evaluate(ombh2: float, tau_n: float, dNeff: float, kappa10: float) -> tuple[Sequence[float], Array]:
-        _write_inputs(inputs, 0, log(ombh2 + a), log(tau_n + b), log(dNeff + c), log(kappa10 + d))
-        _run(layers)
-        head(activations, outputs)
-        base_DH, n = exp(logs[1]), 0
-        for low, high, start in experts:
-            if low <= base_DH < high:
-                n = start
-                break
-        return (exp(logs[n]), exp(logs[n + 1]), exp(logs[n + 2]), exp(logs[n + 3])), responses
+    def evaluate(points: Array) -> Array:
+        transform(np.add(points, offsets, inputs), inputs)
+        return forward()
 
     return evaluate
 
 
 class _PerThread(threading.local):
-    def __init__(self, alone: _Stack, with_responses: _Stack, bands: Sequence[Band]) -> None:
-        self.alone = _point_function(alone, bands)
-        self.with_responses = _point_function(with_responses, bands)
+    """The functions that own memory, which threads must not share."""
 
-
-def _exponentiated(stack: _Stack, points: Array) -> Array:
-    return np.exp(stack.outputs(points))
-
-
-def _pick(logs: Array, rows: NDArray[np.intp]) -> Array:
-    return np.exp(logs[rows])
+    def __init__(self, spec: Spec, bands: Sequence[Band], stack: Callable[..., Stack]) -> None:
+        routed = [BASE, *(band.network for band in bands)]
+        self.at_point: list[PointFunction] = []  # without responses, and with them
+        self.routed_at_point: list[PointFunction] = []
+        for extra in [[], [RESPONSE]] if spec.reactions else [[]]:
+            exact = quickest = _point_function(spec, stack(*routed, *extra), bands, None)
+            if bands and bands[0].margin:
+                quickest = _point_function(spec, stack(bands[0].network, *extra), bands, exact)
+            self.routed_at_point.append(exact)
+            self.at_point.append(quickest)
+        self.on_batch = lru_cache(_SIZES_KEPT)(
+            lambda names, count: _batch_function(spec, stack(*names), count)
+        )
 
 
 class NumpyEngine:
+    """A `bundle` on NumPy, with the experts of `bands`. See `Engine`."""
+
     name = "numpy"
-    chunk = 4096
+    chunk = 1024
 
     def __init__(self, bundle: Bundle, bands: Sequence[Band]) -> None:
-        weights = bundle.weights()
-        routed = {name: weights[name] for name in (BASE, *(band.network for band in bands))}
-        responses = [weights[RESPONSE]] if RESPONSE in weights else []
-        self._bands = bands
-        self._networks = {name: partial(_exponentiated, _Stack([own])) for name, own in routed.items()}
-        self._responses = [_Stack([own]) for own in responses]
-        self._side_by_side = _Stack([*routed.values()])
-        self._thread = _PerThread(self._side_by_side, _Stack([*routed.values(), *responses]), bands)
+        spec, weights = bundle.spec, bundle.weights()
+        self._outputs, self._bands = spec.outputs, bands
+        self._DH = spec.outputs.index("DH") if bands else 0
+        self._routed = (BASE, *(band.network for band in bands))
+        self._sure_logs = bands[0].sure_logs if bands and bands[0].margin else None
+        stack = lru_cache(None)(lambda *names: Stack(spec, [weights[name] for name in names]))
+        self._thread = _PerThread(spec, bands, stack)
 
-    def abundances_at(self, ombh2: float, tau_n: float, dNeff: float, kappa10: float) -> Sequence[float]:
-        return self._thread.alone(ombh2, tau_n, dNeff, kappa10)[0]
-
-    def both_at(
-        self, ombh2: float, tau_n: float, dNeff: float, kappa10: float
-    ) -> tuple[Sequence[float], Array]:
-        abundances, responses = self._thread.with_responses(ombh2, tau_n, dNeff, kappa10)
-        return abundances, responses.copy()
+    def at_point(self, point: Sequence[float], with_responses: bool) -> tuple[list[float], Array]:
+        return self._thread.at_point[with_responses](point)
 
     def abundances(self, points: Array) -> Array:
-        if len(points) > _FEW_POINTS:
-            return route(self._networks, self._bands, points)  # type: ignore[no-any-return]
-        outputs = self._side_by_side.outputs(points).reshape(len(points), -1, _ABUNDANCES)
-        # An expert's output far outside its band may overflow, so only the chosen logarithms are raised.
-        answers = {name: partial(_pick, outputs[:, n]) for n, name in enumerate(self._networks)}
-        return route(answers, self._bands, np.arange(len(points)))  # type: ignore[no-any-return]
+        if not self._sure_logs:
+            return self._routed_abundances(points)
+        logs = self._run(self._routed[1:2], points)
+        low, high = self._sure_logs
+        log_DH = logs[self._DH]
+        # On a few points, argmin and argmax take a third of the time of min and max.
+        if low < log_DH[log_DH.argmin()] and log_DH[log_DH.argmax()] < high:
+            return np.exp(logs)
+        (doubtful,) = ((log_DH <= low) | (log_DH >= high)).nonzero()
+        # Far outside its band an expert's output may overflow, but there it is replaced.
+        abundances = np.exp(np.minimum(logs, 0.0))
+        if len(doubtful) <= _ONE_BY_ONE:
+            for at in doubtful.tolist():
+                abundances[:, at] = self._thread.routed_at_point[False](points[:, at].tolist())[0]
+        else:
+            abundances[:, doubtful] = self._routed_abundances(points.take(doubtful, axis=1))
+        return abundances
 
     def responses(self, points: Array) -> Array:
-        return self._responses[0].outputs(points).reshape(-1, *RESPONSE_SHAPE)
+        return self._run((RESPONSE,), points).T.reshape(points.shape[1], len(self._outputs), -1)
+
+    def _run(self, networks: tuple[str, ...], points: Array) -> Array:
+        return self._thread.on_batch(networks, points.shape[1])(points)
+
+    def _routed_abundances(self, points: Array) -> Array:
+        count = points.shape[1]
+        if not self._bands:
+            return np.exp(self._run(self._routed, points))
+        if count <= _SIDE_BY_SIDE:
+            logs = self._run(self._routed, points).reshape(len(self._routed), -1, count)
+            numbers = answering_network(self._bands, np.exp(logs[0, self._DH]))
+            return np.exp(logs[numbers, :, np.arange(count)]).T
+        networks = {
+            name: lambda rows, name=name: np.exp(self._run((name,), rows.T)).T for name in self._routed
+        }
+        return route(networks, self._bands, points.T, self._outputs).T  # type: ignore[no-any-return]

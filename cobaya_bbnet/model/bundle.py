@@ -1,23 +1,18 @@
-"""A trained model on disk: a JSON manifest, safetensors weights and TorchScript exports."""
+"""A trained model's contents: a JSON manifest, safetensors weights and TorchScript exports."""
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from functools import cached_property
 from typing import Any
 
 import safetensors.numpy
 
-from .. import shipped
-from ..conventions import PARAMETERS
-from ..errors import BundleError, suggestion
-from .domain import Array, Domain
-from .routing import Band
+from ..conventions import Array
+from .spec import Spec
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 FITTED = "fitted_points.safetensors"
@@ -26,15 +21,18 @@ Weights = dict[str, Array]
 
 
 def checksum(content: bytes) -> str:
+    """The SHA-256 of `content`."""
     return hashlib.sha256(content).hexdigest()
 
 
-def _manifest_checksum(manifest: Mapping[str, Any]) -> str:
+def manifest_checksum(manifest: Mapping[str, Any]) -> str:
+    """The checksum of all the other keys of a `manifest`."""
     rest = {key: value for key, value in manifest.items() if key != "checksum"}
     return checksum(json.dumps(rest, sort_keys=True).encode())
 
 
 def script_name(network: str) -> str:
+    """The name of a `network`'s TorchScript file."""
     return f"{network}.torchscript"
 
 
@@ -48,11 +46,13 @@ class Bundle:
     @classmethod
     def build(
         cls,
+        spec: Spec,
         description: Mapping[str, Any],
         weights: Mapping[str, Weights],
         scripts: Mapping[str, bytes],
         fitted_points: Array,
     ) -> "Bundle":
+        """From a `spec`, the manifest's other keys, each network's `weights` and script, and the fit's points."""
         flat = {f"{net}/{name}": array for net in weights for name, array in weights[net].items()}
         files = {
             WEIGHTS: safetensors.numpy.save(flat),
@@ -60,116 +60,41 @@ class Bundle:
             **{script_name(network): script for network, script in scripts.items()},
         }
         checksums = {name: checksum(content) for name, content in files.items()}
-        manifest = json.loads(json.dumps({"format": FORMAT, **description, "files": checksums}))
-        return cls(manifest | {"checksum": _manifest_checksum(manifest)}, files)
+        manifest = json.loads(
+            json.dumps(
+                {
+                    "format": FORMAT,
+                    **spec.to_manifest(),
+                    "networks": list(weights),
+                    **description,
+                    "files": checksums,
+                }
+            )
+        )
+        return cls(manifest | {"checksum": manifest_checksum(manifest)}, files)
 
-    @property
-    def domain(self) -> Domain:
-        return {name: tuple(self.manifest["domain"][name]) for name in PARAMETERS}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.manifest, self.files)  # the cached spec holds functions
 
-    @property
-    def bands(self) -> list[Band]:
-        return [Band(**band) for band in self.manifest["bands"]]
+    @cached_property
+    def spec(self) -> Spec:
+        """What the model takes and gives."""
+        return Spec.from_manifest(self.manifest)
 
     @property
     def weights_checksum(self) -> str:
+        """What a chain records, so that it cannot resume on other weights."""
         return str(self.manifest["files"][WEIGHTS])
 
     def weights(self) -> dict[str, Weights]:
+        """Each network's arrays, by name."""
         networks: dict[str, Weights] = {}
         for key, array in safetensors.numpy.load(self.files[WEIGHTS]).items():
             network, name = key.split("/")
-            networks.setdefault(network, {})[name] = array
+            if name != "offsets":  # format 1 repeated the spec's here
+                networks.setdefault(network, {})[name] = array
         return networks
 
     def fitted_points(self) -> Array:
+        """The points that the fit saw: (runs, the networks' inputs)."""
         return safetensors.numpy.load(self.files[FITTED])["points"]
-
-
-def shipped_models() -> list[str]:
-    return sorted(path.parent.name for path in shipped.MODELS.glob(f"*/{MANIFEST}"))
-
-
-def locate(model: str | os.PathLike[str]) -> Path:
-    """The folder of a shipped model's name, or of a path."""
-    if not isinstance(model, str | os.PathLike):
-        raise BundleError(f"The model must be a name or a folder, not {model!r}.")
-    names = shipped_models()
-    folder = Path(model).expanduser().absolute()
-    is_bundle = (folder / MANIFEST).is_file()
-    if model in names:
-        if is_bundle and not folder.samefile(shipped.MODELS / model):
-            raise BundleError(
-                f"{model!r} is both a shipped model and a bundle in this folder. "
-                f"Write ./{model} for yours, or rename yours to use the shipped one."
-            )
-        return shipped.MODELS / model
-    if not is_bundle:
-        cause = f"{folder} has no {MANIFEST}" if folder.exists() else f"there is no folder {folder}"
-        raise BundleError(
-            f"Unknown model {str(model)!r}: {cause}.{suggestion(model, names)} "
-            f"The shipped models are {', '.join(names)}."
-        )
-    return folder
-
-
-def read_bundle(model: str | os.PathLike[str]) -> Bundle:
-    folder = locate(model)
-
-    def damaged(cause: str) -> BundleError:
-        return BundleError(f"The bundle {folder} is damaged: {cause}. Restore it, or train it again.")
-
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        is_newer = manifest["format"] > FORMAT
-    except (ValueError, KeyError, TypeError):
-        raise damaged(f"{MANIFEST} is truncated or is not a manifest") from None
-    if is_newer:
-        raise BundleError(
-            f"The bundle {folder} has format {manifest['format']}, newer than the format {FORMAT} "
-            "that this release reads. Upgrade cobaya-bbnet."
-        )
-    if manifest.get("checksum") != _manifest_checksum(manifest):
-        raise damaged(f"{MANIFEST} was altered, so its checksum does not match")
-    files = {}
-    for name, expected in manifest["files"].items():
-        if Path(name).name != name or not (folder / name).is_file():
-            raise damaged(f"{name} is missing")
-        files[name] = (folder / name).read_bytes()
-        if checksum(files[name]) != expected:
-            raise damaged(f"{name} is truncated or was altered, so its checksum does not match")
-    return Bundle(manifest, files)
-
-
-def require_writable(folder: Path, overwrite: bool) -> None:
-    """Refuse a folder in which writing a bundle would destroy something."""
-    if not folder.exists():
-        return
-    if not folder.is_dir():
-        raise BundleError(f"{folder} is a file. Name a new folder for the bundle.")
-    names = [path.name for path in folder.iterdir()]
-    others = [n for n in names if n not in (MANIFEST, WEIGHTS, FITTED) and not n.endswith(script_name(""))]
-    if others:
-        raise BundleError(f"{folder} holds {others[0]}, which is no part of a bundle. Name a new folder.")
-    if names and not overwrite:
-        raise BundleError(f"{folder} already holds a bundle. Pass --overwrite to replace it.")
-
-
-def write_bundle(bundle: Bundle, folder: Path, overwrite: bool = False) -> None:
-    """Build the bundle beside `folder` and rename it into place, so none is ever half written."""
-    folder = folder.resolve()
-    require_writable(folder, overwrite)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as scratch:
-        new, old = Path(scratch, "new"), Path(scratch, "old")
-        new.mkdir()
-        for name, content in bundle.files.items():
-            (new / name).write_bytes(content)
-        (new / MANIFEST).write_text(json.dumps(bundle.manifest, indent=2) + "\n")
-        try:
-            if folder.exists():
-                folder.rename(old)
-            new.rename(folder)
-        finally:
-            if old.exists() and not folder.exists():
-                old.rename(folder)

@@ -14,7 +14,8 @@ from ..support import POINT, STORED_BUNDLE, spread_points
 
 
 def test_reproduces_a_real_alterbbn_run(bbn):
-    found = bbn.predict(ombh2=6.12688 / eta10_per_ombh2(0.246896), tau_n=878.4, dNeff=0.0, kappa10=0.0)
+    """The paper's Eq. 4 labels this run dNeff = 0, but its N_eff is 3.0698."""
+    found = bbn.predict(ombh2=6.12688 / eta10_per_ombh2(0.246896), tau_n=878.4, dNeff=0.0258, kappa10=0.0)
     assert (found.Yp, found.DH * 1e5) == pytest.approx((0.246896, 2.52164), rel=1e-5)
 
 

@@ -5,9 +5,12 @@ import pytest
 import torch
 
 from cobaya_bbnet import BBNetError, DomainError, Emulator
+from cobaya_bbnet.conventions import ABUNDANCES
 from cobaya_bbnet.model.bundle import Bundle
+from cobaya_bbnet.model.domain import WIDE_DOMAIN, describe_inputs
 from cobaya_bbnet.model.network import Network
 from cobaya_bbnet.model.routing import PAPER_BANDS, route
+from cobaya_bbnet.model.spec import Spec
 from cobaya_bbnet.model.torch_support import resolve_device
 from cobaya_bbnet.training.export import to_torchscript
 
@@ -62,18 +65,16 @@ def test_loading_torchscript_is_silent(tmp_path):
 
 
 @pytest.mark.parametrize(("width", "depth"), [(8, 0), (16, 3)])
-def test_real_attention_folds_into_both_engines(width, depth):
+@pytest.mark.parametrize("activation", ["gelu", "sigmoid_gelu"])
+def test_real_attention_folds_into_both_engines(width, depth, activation):
     torch.manual_seed(0)
-    network = Network(width, depth, 4, log_outputs=True, heads=8).eval()
+    spec = Spec(describe_inputs(WIDE_DOMAIN), ABUNDANCES, activation=activation)
+    network = Network(spec.inputs, width, depth, 4, activation=activation, log_outputs=True, heads=8).eval()
     torch.nn.init.normal_(network.attention.heads.in_proj_bias)
-    shipped = Emulator.load().bundle
-    points = spread_points(shipped.domain, 20)
+    points = spread_points(WIDE_DOMAIN, 20)
     expected = network(torch.tensor(points)).detach().numpy()
     weights = {"base": network.weights()}
-    description = {"domain": shipped.domain, "networks": ["base"], "bands": []}
-    bundle = Bundle.build(
-        description, weights, {"base": to_torchscript(network.requires_grad_(False))}, points
-    )
+    bundle = Bundle.build(spec, {}, weights, {"base": to_torchscript(network.requires_grad_(False))}, points)
     for engine in ("numpy", "torchscript"):
         emulator = Emulator(bundle, engine)
         np.testing.assert_allclose(np.transpose(emulator.predict(*points.T)[:4]), expected, rtol=1e-12)
@@ -86,7 +87,14 @@ def test_routing_is_equation_18():
         name: lambda points, mark=mark: points + np.array([mark, 0, 0, 0])
         for mark, name in enumerate(["base", "expert1", "expert2"])
     }
-    assert route(networks, PAPER_BANDS, np.outer(DH, [0, 1, 0, 0]))[:, 0].tolist() == [0, 2, 2, 1, 1, 0]
+    assert route(networks, PAPER_BANDS, np.outer(DH, [0, 1, 0, 0]), ABUNDANCES)[:, 0].tolist() == [
+        0,
+        2,
+        2,
+        1,
+        1,
+        0,
+    ]
 
 
 @pytest.mark.parametrize("variable", ["OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"])
@@ -95,3 +103,23 @@ def test_ranks_are_dealt_over_gpus(monkeypatch, variable):
     for rank, gpu in enumerate([0, 1, 0, 1]):
         monkeypatch.setenv(variable, str(rank))
         assert (resolve_device("cuda").index, resolve_device("cuda:1").index) == (gpu, 1)
+
+
+def test_vmap_is_refused_with_what_to_do():
+    scripted = Emulator.load(engine="torchscript")
+    with pytest.raises(BBNetError, match="Pass the whole batch"):
+        torch.vmap(lambda dNeff: scripted.predict(**POINT | {"dNeff": dNeff}).Yp)(torch.zeros(3))
+
+
+@pytest.mark.parametrize("count", [1, 2, 20, 300, 3000])
+def test_skipping_the_base_network_changes_no_answer(count):
+    """Half of the points lie within 1 % of the edge between the experts."""
+    emulator, scripted = Emulator.load("primat"), Emulator.load("primat", "torchscript")
+    points = spread_points(emulator.domain, count)
+    for _ in range(5):
+        points[::2, 0] *= (emulator.predict(*points[::2].T).DH / 1e-5) ** 0.5
+        points[:, 0] = points[:, 0].clip(0.005, 0.1)
+    np.testing.assert_allclose(emulator.predict(*points.T), scripted.predict(*points.T), rtol=1e-11)
+    np.testing.assert_allclose(
+        emulator.predict(*points[0].tolist()), scripted.predict(*points[0].tolist()), rtol=1e-11
+    )

@@ -6,19 +6,22 @@ import pytest
 from scipy.optimize import brentq
 
 from cobaya_bbnet import Emulator
-from cobaya_bbnet.conventions import FIDUCIAL, Point
-from cobaya_bbnet.emulator.emulator import abundance_array
-from cobaya_bbnet.model.bundle import checksum, locate
+from cobaya_bbnet.conventions import ABUNDANCES, FIDUCIAL, PARAMETERS
+from cobaya_bbnet.emulator import abundance_array
+from cobaya_bbnet.model.bundle import checksum
 from cobaya_bbnet.model.domain import PAPER_DOMAIN, contains
+from cobaya_bbnet.model.storage import locate
 from cobaya_bbnet.runs.run_table import find_twins, join, read_responses, read_runs
 from cobaya_bbnet.solvers import get_solver
 
-from ..support import DATA, POINT, spread_points
+from ..support import DATA, PAPER_MODELS, POINT, spread_points
 
 # RMS in per cent inside Table 1, for Yp, D/H, He3/H and Li7/H. The rest of the domain may have 3 times these.
 TARGETS = {
     "alterbbn": [0.00017, 0.0008, 0.005, 0.05],
     "primat": [0.00005, 0.0002, 0.005, 0.05],
+    "nacre2": [0.00005, 0.0002, 0.005, 0.05],
+    "gp2026": [0.00005, 0.0002, 0.005, 0.05],
     "parthenope": [0.003, 0.007, 0.01, 0.05],
 }
 
@@ -31,8 +34,10 @@ def unseen_errors(model, emulator):
     tables = [
         t for t in emulator.bundle.manifest["provenance"]["tables"] if t["role"] in ("reference", "test")
     ]
-    points, true = join([read_runs(table_path(model, table)) for table in tables])
-    unseen = contains(emulator.domain, points) & (find_twins(points, emulator.bundle.fitted_points()) < 0)
+    points, true = join([read_runs(table_path(model, table)) for table in tables], PARAMETERS, ABUNDANCES)
+    unseen = contains(emulator.domain, points) & (
+        find_twins(emulator.domain, points, emulator.bundle.fitted_points()) < 0
+    )
     return points[unseen], 100 * (abundance_array(emulator, points[unseen]) / true[unseen] - 1)
 
 
@@ -73,7 +78,9 @@ def test_files_total_under_a_megabyte(model):
     assert sum(path.stat().st_size for path in locate(model).iterdir()) < 1e6
 
 
-def test_dh_barely_steps_where_the_experts_meet(model, emulator):
+@pytest.mark.parametrize("model", PAPER_MODELS)
+def test_dh_barely_steps_where_the_experts_meet(model):
+    emulator = Emulator.load(model)
     base = Emulator.load(model, experts=False)
     steps = []
     for _, *rest in spread_points(emulator.domain, 400).tolist():
@@ -93,13 +100,18 @@ def test_dh_barely_steps_where_the_experts_meet(model, emulator):
 )
 def test_rate_errors_match_direct_runs(name, mode):
     emulator = Emulator.load(name)
-    point = FIDUCIAL if name == "parthenope" else Point(0.061, 870.0, 2.3, 410.0)
+    point = (
+        FIDUCIAL if name == "parthenope" else dict(zip(PARAMETERS, (0.061, 870.0, 2.3, 410.0), strict=True))
+    )
     direct = np.linalg.norm(get_solver("primat", mode).responses(point), axis=1)
-    ours = np.sqrt(emulator.covariance(*point).diagonal()) / emulator.predict(*point)[:4]
+    ours = np.sqrt(emulator.covariance(**point).diagonal()) / emulator.predict(**point)[:4]
     assert ours == pytest.approx(direct, rel=0.01, abs=0)
 
 
-@pytest.mark.parametrize(("name", "sigma"), [("primat", 0.0263e-5), ("alterbbn", 0.0323e-5)])
+@pytest.mark.parametrize(
+    ("name", "sigma"),
+    [("primat", 0.0263e-5), ("alterbbn", 0.0323e-5), ("nacre2", 0.0998e-5), ("gp2026", 0.0300e-5)],
+)
 def test_fiducial_rate_error(name, sigma):
     assert np.sqrt(Emulator.load(name).covariance(**POINT)[1, 1]) == pytest.approx(sigma, rel=0.01, abs=0)
 

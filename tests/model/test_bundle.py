@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from cobaya_bbnet import BundleError, Emulator
-from cobaya_bbnet.emulator.emulator import abundance_array
-from cobaya_bbnet.model.bundle import read_bundle, write_bundle
+from cobaya_bbnet.emulator import abundance_array
+from cobaya_bbnet.model.bundle import Bundle
+from cobaya_bbnet.model.storage import read_bundle, write_bundle
 from cobaya_bbnet.runs.run_table import read_runs
 
 from ..support import STORED, STORED_BUNDLE
@@ -45,7 +46,7 @@ def test_a_damaged_file_is_named(copy, name, damage):
 
 
 def test_a_hand_widened_domain_is_refused(copy):
-    edit_manifest(copy, domain=read_bundle("alterbbn").domain)
+    edit_manifest(copy, domain=read_bundle("alterbbn").spec.domain)
     with pytest.raises(BundleError, match="altered"):
         Emulator.load(copy)
 
@@ -56,7 +57,7 @@ def test_a_reformatted_manifest_is_fine(copy):
 
 
 def test_a_newer_format_says_to_upgrade(copy):
-    edit_manifest(copy, format=2)
+    edit_manifest(copy, format=3)
     with pytest.raises(BundleError, match="Upgrade"):
         Emulator.load(copy)
 
@@ -98,3 +99,27 @@ def test_an_interrupted_write_leaves_the_old_bundle(copy, monkeypatch, step):
 
 def test_shipped_files_hold_no_path_of_the_machine_that_made_them(emulator):
     assert not any(b"site-packages" in content for content in emulator.bundle.files.values())
+
+
+def test_permuting_a_manifests_names_permutes_the_result():
+    bundle = read_bundle("nacre2")
+    manifest = json.loads(json.dumps(bundle.manifest))
+    manifest["outputs"] = ["Yp", "Li7H", "DH", "He3H"]
+    manifest["inputs"][2]["name"], manifest["inputs"][3]["name"] = "kappa10", "dNeff"
+    for engine in ("numpy", "torchscript"):
+        plain, permuted = (
+            Emulator(Bundle(each, bundle.files), engine) for each in (bundle.manifest, manifest)
+        )
+        for one in (1.0, np.ones(3)):
+            before = plain.predict(ombh2=0.022 * one, tau_n=880, dNeff=1, kappa10=5)
+            after = permuted.predict(ombh2=0.022 * one, tau_n=880, dNeff=5, kappa10=1)
+            np.testing.assert_array_equal([after.Li7H, after.DH, after.He3H, after.YHe], before[1:])
+
+
+@pytest.mark.parametrize("engine", ["numpy", "torchscript"])
+def test_a_stored_format_2_bundle_and_run_table_open_whole(engine):
+    runs = read_runs(STORED / "format2_runs.csv")
+    assert (runs.inputs, len(runs.points)) == (("ombh2", "xi_e"), runs.settings["count"])
+    emulator = Emulator.load(STORED / "format2_bundle", engine)
+    np.testing.assert_allclose(abundance_array(emulator, runs.points), runs.values, rtol=2e-4)
+    assert emulator.covariance(0.022, 0.0).shape == (2, 2)

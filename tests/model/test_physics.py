@@ -36,11 +36,10 @@ def test_helium_rises_with_tau_n_dneff_and_kappa10(emulator, unit, axis):
 
 
 @given(unit_points)
-def test_covariance_is_symmetric_and_positive_semi_definite(emulator, unit):
-    covariance = emulator.covariance(*from_unit_box(emulator.domain, unit))
-    correlation = covariance / np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
-    np.testing.assert_allclose(correlation, correlation.T, atol=1e-14)
-    assert np.linalg.eigvalsh(correlation).min() > -1e-12
+def test_faster_burning_leaves_less_deuterium_and_helium_3(emulator, unit):
+    responses = emulator.predict_with_responses(*from_unit_box(emulator.domain, unit))[1]
+    DH, He3H = (dict(zip(emulator.reactions, row, strict=True)) for row in responses[1:3])
+    assert max(DH["d_p__He3_g"], DH["d_d__He3_n"], DH["d_d__t_p"], He3H["He3_d__a_p"]) < 0
 
 
 @given(st.lists(unit_points, min_size=1, max_size=12))

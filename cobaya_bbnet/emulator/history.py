@@ -1,0 +1,86 @@
+"""From `dNeff`, `kappa10` and a caller's `expansion` to the inputs of a model's networks."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..conventions import Array, Values
+from ..errors import BBNetError, NotANumberError
+from ..model.expansion import CurveDomain, Expansion
+from ..model.spec import FLUIDS
+from .arguments import real_array
+
+
+class History:
+    """For a model that takes the inputs `names`, and answers for the curves of `domain`."""
+
+    def __init__(self, domain: CurveDomain, names: Sequence[str]) -> None:
+        self._domain, self._curves = domain, domain.curves
+        self._fluids = [names.index(name) for name in FLUIDS]
+        self._others = [n for n, name in enumerate(names) if name not in FLUIDS]
+        self._densities = np.array(
+            [np.ones_like(self._curves.stiff), self._curves.radiation, self._curves.stiff]
+        )
+
+    def factor(self, expansion: Expansion | None) -> Values:
+        """What `expansion` gives: an array or a tensor whose last axis has one value, or one for each T."""
+        if expansion is None:
+            return np.ones(1)
+        if not callable(expansion):
+            raise BBNetError(f"expansion must be a function of the standard history, not {expansion!r:.60}.")
+        factor = real_array("The result of expansion", expansion(self._curves.background))
+        count = len(self._curves.log_T)
+        if factor.ndim and factor.shape[-1] not in (1, count):
+            raise BBNetError(
+                f"expansion gave the shape {tuple(factor.shape)}, but its last axis must match bg.T, which has "
+                f"{count} values, or have one. For a value for each point of a batch, write values[:, None]."
+            )
+        return factor if factor.ndim else factor[None]
+
+    def at_point(self, values: Sequence[float], factor: Array) -> list[float]:
+        """The networks' inputs for one point, or `DomainError`."""
+        dNeff, kappa10 = (values[n] for n in self._fluids)
+        curve = (
+            np.sqrt(np.dot((1.0, dNeff, kappa10), self._densities)) * factor if dNeff or kappa10 else factor
+        )
+        coefficients, _ = self._checked(curve if len(curve) > 1 else curve * self._densities[0], strict=True)
+        return [values[n] for n in self._others] + coefficients.tolist()  # type: ignore[no-any-return]
+
+    def on_batch(self, points: Array, factors: Array, strict: bool) -> tuple[Array, Values]:
+        """The networks' inputs for `points` (inputs, n) and `factors` (n, T), and which are in the domain.
+
+        If `strict`, a curve outside it raises `DomainError`. If not, the standard history takes its place.
+        """
+        fluids = np.sqrt(1 + points[self._fluids].T @ self._densities[1:])
+        coefficients, inside = self._checked(fluids * factors, strict)
+        return np.vstack([points[self._others], coefficients.T]), inside
+
+    def on_tensors(self, values: Sequence[Any], factor: Any, engine: Any, strict: bool) -> tuple[Any, Values]:
+        """`on_batch` for tensors of one shape, keeping their gradients. The inputs are on the last axis."""
+        import torch
+
+        fluids = torch.stack([values[n] for n in self._fluids], dim=-1) @ engine.tensor(self._densities[1:])
+        curve = torch.sqrt(1 + fluids) * factor
+        # By way of a list, since torch.func's tensors cannot become arrays.
+        _, inside = self._checked(np.array(curve.detach().tolist()).reshape(curve.shape), strict)
+        inside = torch.as_tensor(inside, device=curve.device)
+        coefficients = (1 / torch.where(inside[..., None], curve, 1.0)) @ engine.tensor(self._curves.fit.T)
+        return torch.cat(
+            [torch.stack([values[n] for n in self._others], dim=-1), coefficients], dim=-1
+        ), inside
+
+    def _checked(self, curves: Array, strict: bool) -> tuple[Array, Values]:
+        if curves.size and not 0 < curves.flat[curves.argmin()] <= curves.flat[curves.argmax()] < math.inf:
+            at = np.unravel_index(np.argmin((curves > 0) & (curves < math.inf)), curves.shape)
+            raise NotANumberError(
+                f"expansion must be a positive, finite factor, but at T = {self._curves.background.T[at[-1]]:.3g} "
+                f"MeV it makes H {curves[at]:.3g} times the standard."
+            )
+        coefficients, measures = self._domain.measure(curves)
+        if strict:
+            self._domain.require_inside(measures)
+            return coefficients, True
+        inside = self._domain.inside(measures)
+        return np.where(inside[..., None], coefficients, 1.0), inside
