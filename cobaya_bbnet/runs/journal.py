@@ -17,11 +17,13 @@ from .run_table import FORMAT, SETTINGS_PREFIX, settings_in
 class Journal:
     """An open run table. Its `index` column numbers the points of the design."""
 
-    def __init__(self, stream: IO[bytes], done: set[int]) -> None:
+    def __init__(self, stream: IO[bytes], settings: dict[str, Any], done: set[int]) -> None:
         self._stream = stream
+        self.settings = settings
         self.done = done
 
     def append(self, index: int, values: Sequence[float]) -> None:
+        """Store the run at the design's point `index`."""
         self._stream.write(f"{index},{','.join(f'{value:.12g}' for value in values)}\n".encode())
         self._stream.flush()
         os.fsync(self._stream.fileno())
@@ -32,7 +34,8 @@ class Journal:
 def open_journal(path: Path, settings: dict[str, Any], columns: Sequence[str]) -> Iterator[Journal]:
     """Start the table, or take it up where it stopped if it was started with the same settings."""
     settings = json.loads(json.dumps({"format": FORMAT} | settings))
-    head = f"{SETTINGS_PREFIX}{json.dumps(settings)}\nindex,{','.join(columns)}\n".encode()
+    header = f"index,{','.join(columns)}\n".encode()
+    head = f"{SETTINGS_PREFIX}{json.dumps(settings)}\n".encode() + header
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b") as stream:
         try:
@@ -46,10 +49,13 @@ def open_journal(path: Path, settings: dict[str, Any], columns: Sequence[str]) -
             stream.flush()
             rows = []
         else:
-            _require_same_settings(path, stored, head, settings)
-            *rows, cut_short = stored[len(head) :].split(b"\n")
+            first_line, _, rest = stored.partition(b"\n")
+            before = settings_in(path, [first_line.decode(errors="replace")])
+            _require_same_settings(path, before, settings, rest.startswith(header))
+            settings = before
+            *rows, cut_short = rest[len(header) :].split(b"\n")
             stream.truncate(len(stored) - len(cut_short))
-        yield Journal(stream, {_index_of(path, row) for row in rows if row.strip()})
+        yield Journal(stream, settings, {_index_of(path, row) for row in rows if row.strip()})
 
 
 def _index_of(path: Path, row: bytes) -> int:
@@ -59,20 +65,24 @@ def _index_of(path: Path, row: bytes) -> int:
     return int(index)
 
 
-def _require_same_settings(path: Path, stored: bytes, head: bytes, settings: dict[str, Any]) -> None:
-    if stored.startswith(head):
+def _require_same_settings(
+    path: Path, before: dict[str, Any], now: dict[str, Any], same_header: bool
+) -> None:
+    changed = [key for key in before | now if key != "format" and before.get(key) != now.get(key)]
+    if not changed and same_header:
         return
-    before = settings_in(path, stored.decode(errors="replace").splitlines()[:1])
-    changed = [f"{key} was {before[key]}" for key in before if before[key] != settings.get(key)]
-    reason = "; ".join(changed) or "`bbnet generate` did not leave it in this form"
+    reason = "; ".join(f"{key} was {before.get(key)!s:.200}" for key in changed if before)
+    reason = reason or "`bbnet generate` did not leave it in this form"
     raise BBNetError(f"{path} exists and cannot be resumed: {reason}. Choose another file name.")
 
 
 def failures_path(table: Path) -> Path:
+    """Where the failed points of `table` are listed."""
     return table.with_name(f"{table.stem}.failed.csv")
 
 
 def record_failure(table: Path, index: int, point: dict[str, float], cause: str) -> None:
+    """Add the design's point `index` to the list of failures, with its `cause`."""
     with failures_path(table).open("a", newline="") as stream:
         writer = csv.writer(stream)
         if not stream.tell():

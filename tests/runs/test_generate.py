@@ -13,7 +13,7 @@ from cobaya_bbnet.runs.design import SPACINGS, latin_hypercube
 from cobaya_bbnet.runs.run_table import read_runs
 from cobaya_bbnet.solvers.primat import Primat
 
-from ..support import BIN, bbnet, bbnet_error
+from ..support import BIN, STORED, bbnet, bbnet_error
 
 SMALL = ["generate", "primat", "runs.csv", "--mode", "small"]
 
@@ -62,7 +62,7 @@ def test_failed_points_are_recorded_and_tried_again(folder, monkeypatch):
     real = Primat.run
 
     def fails_when_dense(self, point):
-        if point.ombh2 > 0.0224:
+        if point["ombh2"] > 0.0224:
             raise SolverError("too dense, sorry")
         return real(self, point)
 
@@ -98,3 +98,15 @@ def test_another_file_is_never_written_over(folder):
 def test_slips_write_nothing(folder, options, message):
     assert message in bbnet_error(*SMALL, "-n", 2, *options)
     assert not list(folder.iterdir())
+
+
+def test_a_half_finished_format_1_table_resumes_on_the_same_points(folder):
+    whole = STORED / "format1_runs.csv"
+    (folder / "runs.csv").write_text("".join(whole.read_text().splitlines(keepends=True)[:-3]))
+    bbnet(*SMALL, "-n", 100, "--range", "ombh2", 0.018, 0.027, "--range", "dNeff", -1, 1)
+    found, expected = (
+        np.sort(np.hstack([runs.points, runs.values]), axis=0)
+        for runs in map(read_runs, (folder / "runs.csv", whole))
+    )
+    np.testing.assert_allclose(found[:, :4], expected[:, :4], rtol=1e-11)
+    np.testing.assert_allclose(found, expected, rtol=1e-4)
