@@ -10,6 +10,7 @@ from ..model.torch_support import torchscript_allowed
 
 
 def to_torchscript(network: Network) -> bytes:
+    """The contents of a frozen `network`'s TorchScript file."""
     saved, stripped = io.BytesIO(), io.BytesIO()
     with torchscript_allowed():
         torch.jit.save(torch.jit.script(network), saved)

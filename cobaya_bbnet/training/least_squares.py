@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import reduce
 from itertools import combinations_with_replacement
 
 import torch
@@ -13,9 +14,11 @@ from .sample import Batch
 PROBE_STEP = 0.1
 LARGEST_BEND = 0.75  # acceleration over velocity, past which a step is not trusted
 SMALLEST_DAMPING = 1e-17  # relative to the mean curvature; less is lost to rounding
+_ROWS_AT_A_TIME = 4096  # bounds the memory of the Gram matrix's outer products
 
 
 def residuals(network: Network, batch: Batch) -> Tensor:
+    """The `network`'s errors on `batch`, in units of their tolerances."""
     return (network.core(batch.inputs) - batch.targets) * batch.weights
 
 
@@ -45,6 +48,7 @@ class _Jacobian:
         self.inputs = [nn.functional.pad(seen[layer][0].detach(), (0, 1), value=1.0) for layer in layers]
 
     def transposed_times(self, vector: Tensor) -> Tensor:
+        """J^T `vector`."""
         return torch.cat(
             [
                 ((sensitivity * vector[:, :, None]).sum(1).T @ inputs).flatten()
@@ -53,10 +57,15 @@ class _Jacobian:
         )
 
     def gram(self) -> Tensor:
+        """J^T J."""
+        chunks = range(0, len(self.inputs[0]), _ROWS_AT_A_TIME)
+        return reduce(Tensor.add_, (self._gram_of(slice(start, start + _ROWS_AT_A_TIME)) for start in chunks))
+
+    def _gram_of(self, rows: slice) -> Tensor:
         blocks = {}
         for a, b in combinations_with_replacement(range(len(self.inputs)), 2):
-            outer = self.sensitivities[a].mT @ self.sensitivities[b]
-            inner = self.inputs[a][:, :, None] * self.inputs[b][:, None, :]
+            outer = self.sensitivities[a][rows].mT @ self.sensitivities[b][rows]
+            inner = self.inputs[a][rows, :, None] * self.inputs[b][rows, None, :]
             block = (outer.flatten(1).T @ inner.flatten(1)).view(*outer.shape[1:], *inner.shape[1:])
             blocks[a, b] = block.permute(0, 2, 1, 3).flatten(2).flatten(0, 1)
             blocks[b, a] = blocks[a, b].T

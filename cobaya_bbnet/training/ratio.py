@@ -5,7 +5,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from ..model.domain import Array
+from ..conventions import Array
 
 
 def _kernel(left: Array, right: Array, lengths: Array) -> Array:
@@ -22,7 +22,6 @@ def smooth(known: Array, values: Array, wanted: Array) -> Array:
     if spread == 0:
         return np.full(len(wanted), mean)
     scaled, count = (values - mean) / spread, len(values)
-    separations = (known[:, None, :] - known[None, :, :]) ** 2
 
     def cost(log_settings: Array) -> tuple[float, Array]:
         """Minus the log marginal likelihood at the best amplitude, and its gradient."""
@@ -33,11 +32,17 @@ def smooth(known: Array, values: Array, wanted: Array) -> Array:
         weights = cho_solve(factor, scaled)
         amplitude = scaled @ weights / count
         slope = (inverse - np.outer(weights, weights) / amplitude) / 2
-        gradient = [*np.tensordot(slope * kernel, separations, 2) / lengths**2, noise * np.trace(slope)]
+        # The sum over pairs of `pull` times their squared separation, with no array for each input.
+        pull = slope * kernel
+        separations = 2 * (pull.sum(axis=0) @ known**2 - ((pull @ known) * known).sum(axis=0))
+        gradient = [*separations / lengths**2, noise * np.trace(slope)]
         return count / 2 * np.log(amplitude) + np.log(np.diag(factor[0])).sum(), np.array(gradient)
 
     bounds = np.log([(0.05, 100.0)] * known.shape[1] + [(1e-11, 1e3)])
-    starts = [np.log([length] * known.shape[1] + [noise]) for length, noise in ((0.7, 1e-5), (2.0, 0.1))]
+    diagonal = np.sqrt(known.shape[1])
+    starts = [
+        np.log([share * diagonal] * known.shape[1] + [noise]) for share, noise in ((0.35, 1e-5), (1.0, 0.1))
+    ]
     best = min((minimize(cost, start, jac=True, bounds=bounds) for start in starts), key=lambda fit: fit.fun)
     lengths, noise = np.exp(best.x[:-1]), np.exp(best.x[-1])
     weights = cho_solve(cho_factor(_kernel(known, known, lengths) + noise * np.eye(count)), scaled)

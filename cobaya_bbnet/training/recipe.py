@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from ..errors import BBNetError, require_choice
+from ..model.spec import GELU, SIGMOID_GELU
 
 DEFAULT_STEPS = {"precise": 400, "paper": 300}
 # Time per step grows as the cube of the number of weights, and memory as its square.
@@ -37,12 +38,15 @@ class PaperSettings:
 
 @dataclass(frozen=True)
 class Recipe:
+    """How to fit the networks."""
+
     name: str = "precise"
     width: int = 12
     depth: int = 2
     steps: int | None = None  # iterations of the precise recipe, or epochs of the paper's
     seed: int = 0
     device: str = "cpu"
+    experts: bool | None = None  # None keeps them only if they help
     paper: PaperSettings = field(default_factory=PaperSettings)
 
     def __post_init__(self) -> None:
@@ -58,5 +62,11 @@ class Recipe:
             )
 
     @property
+    def activation(self) -> str:
+        """The paper's recipe keeps the paper's GELU."""
+        return GELU if self.name == "paper" else SIGMOID_GELU
+
+    @property
     def step_count(self) -> int:
+        """`steps`, or the recipe's default."""
         return self.steps or DEFAULT_STEPS[self.name]

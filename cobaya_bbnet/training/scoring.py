@@ -5,17 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from ..conventions import ABUNDANCES
-from ..model.domain import PAPER_DOMAIN, Array, contains
+from ..conventions import Array
+from ..model.domain import PAPER_DOMAIN, contains
 
-REGIONS = {"all": "Whole domain", "table1": "Inside the paper's Table 1", "rest": "Outside Table 1"}
+# The keys of a manifest's `errors`, and their titles.
+REGIONS = {
+    "all": "Whole domain",
+    "table1": "Inside the paper's Table 1",
+    "rest": "Outside Table 1",
+    "smooth": "Smooth histories",
+    "sharp": "Sharp histories",
+    "rough": "Histories of any shape",
+    "between": "Two fits' difference between the runs",
+    "rate_sigmas": "Size of the rate errors",
+}
 
 
 def percent_errors(predicted: Array, true: Array) -> Array:
+    """How far `predicted` is above `true`, in per cent."""
     return 100 * (predicted / true - 1)
 
 
-def statistics(errors: Array, names: Sequence[str] = ABUNDANCES) -> dict[str, Any]:
+def statistics(errors: Array, names: Sequence[str]) -> dict[str, Any]:
     """Of percentage errors, a column for each name. RMSPE and MPE are the paper's Eqs. 15 and 14."""
     columns = {
         "RMSPE": np.sqrt(np.mean(errors**2, axis=0)),
@@ -31,7 +42,16 @@ def statistics(errors: Array, names: Sequence[str] = ABUNDANCES) -> dict[str, An
     return {"runs": len(errors), "percent": by_name}
 
 
-def statistics_by_region(points: Array, errors: Array) -> dict[str, Any]:
-    inside = contains(PAPER_DOMAIN, points)
-    rows = {"all": inside | ~inside, "table1": inside, "rest": ~inside}
-    return {region: statistics(errors[rows[region]]) for region in REGIONS if rows[region].any()}
+def statistics_by_region(
+    inputs: Sequence[str], points: Array, outputs: Sequence[str], errors: Array, spacings: Any = ""
+) -> dict[str, Any]:
+    """`statistics` of the `errors` in `outputs` at `points`, for each of `REGIONS` that has some.
+
+    `spacings` gives the design that each point came from, which tells kinds of history apart.
+    """
+    rows = {"all": np.full(len(points), True)}
+    if tuple(inputs) == tuple(PAPER_DOMAIN):
+        inside = contains(PAPER_DOMAIN, points)
+        rows |= {"table1": inside, "rest": ~inside}
+    rows |= {kind: rows["all"] & (spacings == kind) for kind in ("smooth", "sharp", "rough")}
+    return {region: statistics(errors[chosen], outputs) for region, chosen in rows.items() if chosen.any()}

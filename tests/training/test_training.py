@@ -6,8 +6,9 @@ from cobaya.run import run as cobaya_run
 
 from cobaya_bbnet import Emulator
 from cobaya_bbnet.conventions import ABUNDANCES, PARAMETERS
-from cobaya_bbnet.model.bundle import read_bundle
+from cobaya_bbnet.model.domain import WIDE_DOMAIN, describe_inputs
 from cobaya_bbnet.model.network import Network
+from cobaya_bbnet.model.storage import read_bundle
 from cobaya_bbnet.runs.run_table import find_twins, read_runs
 from cobaya_bbnet.training import data
 from cobaya_bbnet.training.least_squares import _Jacobian, residuals
@@ -18,6 +19,7 @@ from cobaya_bbnet.training.sample import Batch
 from ..emulator.test_engines import CUDA
 from ..support import DATA, LIKELIHOOD, STORED, STORED_BUNDLE, THEORY, bbnet, bbnet_error, shipped_input
 
+INPUTS = describe_inputs(WIDE_DOMAIN)
 RUNS = STORED / "format1_runs.csv"
 
 
@@ -91,18 +93,19 @@ def test_each_recipe_learns_and_is_seeded(folder, recipe, device):
 
 def test_the_test_rows_take_no_part_in_any_fit():
     precise, cheap = (read_runs(DATA / "primat" / name) for name in ("large.csv", "medium_paired.csv"))
-    split = data.split([precise], seed=0)
+    split = data.split(precise.points, precise.values, seed=0)
     assert np.bincount(split.parts).tolist() == [72, 9, 9]
-    domain = data.covered_domain(precise)
-    clean = data.corrected(split, [cheap], domain, 0)
+    clean = data.corrected(split, cheap.points, cheap.values, WIDE_DOMAIN, 0)
     split.values[split.parts == data.TEST] *= 2
-    assert np.array_equal(data.corrected(split, [cheap], domain, 0).values, clean.values)
-    assert (find_twins(split.points[split.parts == data.TEST], clean.points) == -1).all()
+    assert np.array_equal(
+        data.corrected(split, cheap.points, cheap.values, WIDE_DOMAIN, 0).values, clean.values
+    )
+    assert (find_twins(WIDE_DOMAIN, split.points[split.parts == data.TEST], clean.points) == -1).all()
 
 
 def test_the_factored_jacobian_is_the_jacobian():
     torch.manual_seed(0)
-    network = Network(3, 2, 2, log_outputs=True)
+    network = Network(INPUTS, 3, 2, 2, activation="sigmoid_gelu", log_outputs=True)
     batch = Batch(*(torch.rand(5, columns, dtype=torch.float64) for columns in (4, 2, 2)))
     layers = [module for module in network.modules() if isinstance(module, torch.nn.Linear)]
     rows = []
@@ -117,12 +120,12 @@ def test_the_factored_jacobian_is_the_jacobian():
 
 
 def test_the_papers_loss_is_mae_plus_50_smape():
-    network = Network(8, 1, 4, log_outputs=True, heads=8).requires_grad_(False)
+    network = Network(INPUTS, 8, 1, 4, activation="gelu", log_outputs=True, heads=8).requires_grad_(False)
     inputs = torch.rand(6, 4, dtype=torch.float64)
     targets = network.core(inputs) + 0.1
-    found = paper_loss(network, inputs, targets, PaperSettings(smoothness_weight=0))
+    found = paper_loss(network, inputs, targets, PaperSettings(smoothness_weight=0), DH=1)
     assert float(found) == pytest.approx(0.1 + 50 * 2 * (np.exp(0.1) - 1) / (np.exp(0.1) + 1))
-    assert paper_loss(network, inputs, targets, PaperSettings()) > found
+    assert paper_loss(network, inputs, targets, PaperSettings(), DH=1) > found
 
 
 def test_a_users_table_with_a_fixed_parameter(folder):
