@@ -1,52 +1,36 @@
-"""The likelihood maths, which the Cobaya and MontePython adapters share."""
+"""The likelihood of measured abundances, which every sampler and report uses."""
 
 import math
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from operator import mul
+import os
+from collections.abc import Mapping, Sequence
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 
-from ..conventions import ABUNDANCES, NEFF_STANDARD, REACTIONS
-from ..emulator.emulator import Emulator
-from ..errors import BBNetError, require_choice
-from ..model.domain import Array
-from .measurements import DEFAULT_MEASUREMENTS, checked_error, load_measurements, overlap_warnings
+from ..conventions import ABUNDANCES, Values
+from ..emulator import DEFAULT_MODEL, Emulator
+from ..emulator.arguments import PLAIN_NUMBERS
+from ..errors import BBNetError, DomainError, NotANumberError, require_choice
+from ..model.expansion import Expansion
+from . import gaussian
+from .measurements import (
+    DEFAULT_MEASUREMENTS,
+    Measurement,
+    as_entries,
+    checked_error,
+    load_measurements,
+    overlap_warnings,
+)
+from .planck import planck_compressed
+from .rates import rate_parameters, shifted
 
-RATE_PARAMETERS = tuple(f"rate_{reaction}" for reaction in REACTIONS)
 # A model's error below this fraction of a measurement's moves the posterior less than a chain's noise does.
 NEGLIGIBLE_SIGMAS = 0.1
-_ONES: Sequence[float] = (1.0,) * len(ABUNDANCES)
-
-# Planck 2018 TT,TE,EE+lowE with N_eff and YHe both free, in the order ombh2, N_eff, YHe.
-# docs/measurements.md gives the source of each number.
-PLANCK_MEAN = (0.02224, 2.89, 0.2457)
-PLANCK_COVARIANCE = (
-    (4.9644784e-08, 2.7141701e-05, 7.2152669e-07),
-    (2.7141701e-05, 9.4000934e-02, -3.7577239e-03),
-    (7.2152669e-07, -3.7577239e-03, 3.2113524e-04),
-)
-_PLANCK_PRECISION = np.linalg.inv(PLANCK_COVARIANCE).tolist()
-_PLANCK_NAMES = re.compile("planck|plik|camspec|hillipop|lollipop", re.IGNORECASE)
-
-
-def planck_compressed(ombh2: float, dNeff: float, YHe: float) -> float:
-    """Minus half of chi^2."""
-    x, y, z = ombh2 - PLANCK_MEAN[0], NEFF_STANDARD + dNeff - PLANCK_MEAN[1], YHe - PLANCK_MEAN[2]
-    (xx, xy, xz), (_, yy, yz), (_, _, zz) = _PLANCK_PRECISION
-    return float(-0.5 * (xx * x * x + yy * y * y + zz * z * z) - xy * x * y - xz * x * z - yz * y * z)
-
-
-def require_no_other_planck(names: Iterable[str]) -> None:
-    for name in filter(_PLANCK_NAMES.search, names):
-        raise BBNetError(
-            f"The compressed Planck likelihood beside {name} counts Planck's data twice. "
-            "Remove the compressed one."
-        )
 
 
 def theory_error_mode(theory_errors: Any) -> str:
+    """Which kind of `theory_errors` a user gave: rates, sampled, none or explicit."""
     if isinstance(theory_errors, Mapping):
         return "explicit"
     mode = theory_errors.lower() if isinstance(theory_errors, str) else theory_errors
@@ -55,80 +39,179 @@ def theory_error_mode(theory_errors: Any) -> str:
 
 
 class AbundanceLikelihood:
-    """Measured abundances against predicted ones.
+    """Measured abundances against a model's. Call it as you would `Emulator.predict`, for ln L.
 
-    `theory_errors` is "rates" (marginalised analytically), "sampled" (the caller passes the rates'
-    shifts), "none", or an absolute error for each measured quantity.
+    Without theory errors, ln L is minus half of chi^2.
+
+    Args:
+        model: A shipped model's name, a folder from `bbnet train`, or an `Emulator`. With None, the
+            abundances come from elsewhere, through `of_abundances`.
+        measurements: Names of shipped measurements, or dictionaries of `quantity`, `mean` and `sigma`.
+        theory_errors: "rates" marginalises over the nuclear rates. "sampled" takes their shifts in sigmas
+            as keywords `rate_*`, whose unit-normal priors are the caller's to add. "none" has no theory
+            error, and a dictionary gives an absolute one for each measured quantity.
+        planck: Whether to add Planck 2018, compressed to a Gaussian in ombh2, N_eff and YHe.
     """
 
-    def __init__(self, measurements: Any = DEFAULT_MEASUREMENTS, theory_errors: Any = "rates") -> None:
-        self.measurements = load_measurements(measurements)
-        self.mode = theory_error_mode(theory_errors)
-        self.needs_responses = self.mode in ("rates", "sampled")
-        self._rows = [
-            (ABUNDANCES.index(m.quantity), m.mean, m.sigma_below, m.sigma_above) for m in self.measurements
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | Emulator | None = DEFAULT_MODEL,
+        measurements: Any = DEFAULT_MEASUREMENTS,
+        theory_errors: Any = "rates",
+        *,
+        planck: bool = False,
+    ) -> None:
+        self.emulator = model if model is None or isinstance(model, Emulator) else Emulator.load(model)
+        self.measurements, self.mode = load_measurements(measurements), theory_error_mode(theory_errors)
+        self.entries = as_entries(measurements)
+        self.needs_responses, self._with_planck = self.mode in ("rates", "sampled"), planck
+        quantities = list(dict.fromkeys(each.quantity for each in self.measurements))
+        self.outputs = self.emulator.outputs if self.emulator else tuple(quantities)
+        self._require_fitting_model(quantities)
+        reactions = self.emulator.reactions if self.emulator and self.mode == "sampled" else ()
+        self.rate_parameters = rate_parameters(reactions)
+        self.fixed_errors = _fixed_errors(theory_errors, self.measurements) if self.mode == "explicit" else {}
+        self._fixed_covariance = np.diag(
+            [self.fixed_errors.get(name, 0.0) ** 2 for name in self.outputs]
+        ).tolist()
+        self._ones = [1.0] * len(self.outputs)
+        self.data = [
+            gaussian.Datum(self.outputs.index(m.quantity), m.mean, m.sigma_below, m.sigma_above)
+            for m in self.measurements
         ]
-        variances = [0.0] * len(ABUNDANCES)
-        if self.mode == "explicit":
-            for quantity in theory_errors:
-                require_choice("quantity in theory_errors", quantity, ABUNDANCES)
-            for quantity, mean in {m.quantity: m.mean for m in self.measurements}.items():
-                if quantity not in theory_errors:
-                    raise BBNetError(f"theory_errors gives no error for {quantity}. Add one, or 0 for none.")
-                error = checked_error(f"The theory error of {quantity}", theory_errors[quantity], mean, True)
-                variances[ABUNDANCES.index(quantity)] = error**2
-        self._fixed_covariance = np.diag(variances).tolist()
+        self._asymmetric_last = sorted(self.data, key=lambda datum: datum.sigma_below != datum.sigma_above)
 
-    def check_model(self, emulator: Emulator) -> list[str]:
-        """Refuse a model that cannot serve, and return what the user should be warned of."""
-        if self.needs_responses and not emulator.has_rate_errors:
-            raise BBNetError(
-                f"theory_errors is {self.mode}, but this model has no nuclear-rate responses. Train it "
-                "with --rates, give errors such as {Yp: 3.0e-4, DH: 6.0e-7}, or write none."
+    def __call__(self, /, *args: Values, expansion: Expansion | None = None, **kwargs: Values) -> Values:
+        """ln L, which is -inf outside the model's domain. The arguments are those of `Emulator.predict`."""
+        emulator, shifts = self._model(), [kwargs.pop(name, 0.0) for name in self.rate_parameters]
+        cosmology = []
+        if self._with_planck:
+            given = dict(zip(emulator.inputs, args, strict=False)) | kwargs
+            cosmology = [given.get("ombh2", math.nan), given.get("dNeff", 0.0)]
+
+        def finish(abundances: Any, responses: Values, inside: Values, *extras: Values) -> list[Values]:
+            total = self.of_abundances(abundances, responses, extras[: len(shifts)])
+            if cosmology:
+                total = total + planck_compressed(extras[-2], extras[-1], abundances.YHe)
+            if inside is not True:
+                total[~inside] = -math.inf
+            return [total]
+
+        extras = [*shifts, *cosmology]
+        if expansion is None and PLAIN_NUMBERS.issuperset(map(type, [*args, *kwargs.values(), *shifts])):
+            try:
+                return float(finish(*self.predict(*args, **kwargs), True, *extras)[0])
+            except NotANumberError:
+                raise
+            except DomainError:
+                return -math.inf
+        return emulator.evaluate_anywhere(
+            finish, args, kwargs, expansion, with_responses=self.needs_responses, extras=extras
+        )[0]
+
+    def pulls(self, /, *args: Values, **kwargs: Values) -> dict[str, Values]:
+        """For each measurement, the prediction's excess over it, in sigmas of its own and the theory's error.
+
+        The arguments are those of `Emulator.predict`, and a point outside the domain raises `DomainError`.
+        """
+        shifts = [kwargs.pop(name, 0.0) for name in self.rate_parameters]
+        return self.pulls_of_abundances(*self.predict(*args, **kwargs), shifts)
+
+    def predict(self, /, *args: Values, **kwargs: Values) -> tuple[Any, Values]:
+        """The model's abundances and, if this likelihood needs them, their responses to the rates."""
+        if self.needs_responses:
+            return self._model().predict_with_responses(*args, **kwargs)
+        return self._model().predict(*args, **kwargs), None
+
+    def of_abundances(
+        self, abundances: Sequence[Values], responses: Values = None, shifts: Sequence[Values] = ()
+    ) -> Values:
+        """ln L of `abundances`, in the order of `outputs`, with their `responses` and the rates' `shifts`."""
+        return gaussian.log_likelihood(self._asymmetric_last, *self._theory(abundances, responses, shifts))[0]
+
+    def chi2_of_abundances(
+        self, abundances: Sequence[Values], responses: Values = None, shifts: Sequence[Values] = ()
+    ) -> Values:
+        """The chi^2 of the residuals: `of_abundances` without its determinant, so zero for a perfect fit."""
+        return gaussian.log_likelihood(self._asymmetric_last, *self._theory(abundances, responses, shifts))[1]
+
+    def pulls_of_abundances(
+        self, abundances: Sequence[Values], responses: Values = None, shifts: Sequence[Values] = ()
+    ) -> dict[str, Values]:
+        """`pulls`, with the arguments of `of_abundances`."""
+        predicted, covariance, units = self._theory(abundances, responses, shifts)
+        pulls = {}
+        for measurement, (column, mean, below, above) in zip(self.measurements, self.data, strict=True):
+            excess = predicted[column] - mean
+            variance = below**2 + (excess > 0) * (0 * excess + above**2 - below**2)  # the side it falls on
+            pulls[measurement.name] = (
+                excess / (variance + covariance[column][column] * units[column] ** 2) ** 0.5
             )
+        return pulls
+
+    def warnings(self) -> list[str]:
+        """What a user should be told before trusting a posterior."""
         warnings = overlap_warnings(self.measurements)
-        scores = emulator.bundle.manifest["errors"]["all"]["percent"]
-        for measurement, (index, mean, *sigmas) in zip(self.measurements, self._rows, strict=True):
-            percent = scores[measurement.quantity]["RMSPE"]
-            error, allowed_for = mean * percent / 100, math.sqrt(self._fixed_covariance[index][index])
-            if error > max(NEGLIGIBLE_SIGMAS * min(sigmas), allowed_for):
+        errors = self.emulator.bundle.manifest["errors"] if self.emulator else {}
+        scores = [errors[key]["percent"] for key in ("all", "between") if key in errors]
+        for name, quantity, mean, *sigmas, _ in self.measurements:
+            percent = max((each[quantity]["RMSPE"] for each in scores), default=0.0)
+            error, sigma = mean * percent / 100, min(sigmas)
+            if error > max(NEGLIGIBLE_SIGMAS * sigma, self.fixed_errors.get(quantity, 0.0)):
                 warnings.append(
-                    f"The model's own RMS error in {measurement.quantity} is {percent:g} %, or "
-                    f"{error / min(sigmas):.2g} sigma of {measurement.name}, and will bias the posterior. "
-                    "Retrain it on more runs with the precise recipe, or cover it in theory_errors."
+                    f"The model's own RMS error in {quantity} is {percent:g} %, or {error / sigma:.2g} sigma of "
+                    f"{name}, and will bias the posterior. Retrain it on more runs with the precise recipe, or "
+                    "cover it in theory_errors."
                 )
         return warnings
 
-    def log_likelihood(
-        self, abundances: Sequence[float], responses: Array | None = None, rate_shifts: Sequence[float] = ()
-    ) -> float:
-        """Normalised so that, without theory errors, it is minus half of chi^2."""
-        covariance, units = self._fixed_covariance, _ONES
-        if self.needs_responses:
-            assert responses is not None
-            if self.mode == "rates":
-                covariance, units = responses.dot(responses.T).tolist(), abundances
-            else:
-                abundances = ((1 + responses.dot(rate_shifts)) * abundances[:4]).tolist()
-        # In units of each measurement's sigma, the total covariance is 1 plus the theory's part.
-        # This is its Cholesky factorisation, which at this size is far quicker in floats than in NumPy.
-        chi2, determinant = 0.0, 1.0
-        earlier: list[tuple[int, float, list[float], float, float]] = []
-        for index, mean, below, above in self._rows:
-            excess = abundances[index] - mean
-            sigma = above if excess > 0 else below
-            scale, pull, row = units[index] / sigma, excess / sigma, covariance[index]
-            variance = 1.0 + row[index] * scale * scale
-            factors: list[float] = []
-            for other, other_scale, other_factors, other_root, other_pull in earlier:
-                shared = sum(map(mul, factors, other_factors)) if factors else 0.0
-                factor = (row[other] * scale * other_scale - shared) / other_root
-                factors.append(factor)
-                variance -= factor * factor
-                pull -= factor * other_pull
-            root = math.sqrt(variance)
-            pull /= root
-            earlier.append((index, scale, factors, root, pull))
-            chi2 += pull * pull
-            determinant *= variance
-        return -0.5 * (chi2 + math.log(determinant))
+    def _theory(
+        self, abundances: Sequence[Values], responses: Values, shifts: Sequence[Values]
+    ) -> tuple[Sequence[Values], Sequence[Sequence[Values]], Sequence[Values]]:
+        """The predictions, and their covariance in some units, as `gaussian.log_likelihood` takes them."""
+        if self.mode == "sampled":
+            return shifted(abundances, responses, shifts), self._fixed_covariance, self._ones
+        if self.mode != "rates":
+            return abundances, self._fixed_covariance, self._ones
+        if type(abundances[0]) is float:
+            return abundances, responses.dot(responses.T).tolist(), abundances
+        covariance: list[list[Values]] = [[None] * len(self.outputs) for _ in self.outputs]
+        for i, j in combinations_with_replacement({datum.column for datum in self.data}, 2):
+            covariance[i][j] = covariance[j][i] = (responses[..., i, :] * responses[..., j, :]).sum(-1)
+        return abundances, covariance, abundances
+
+    def _model(self) -> Emulator:
+        if self.emulator is None:
+            raise BBNetError("This likelihood has no model. Give it one, or call `of_abundances`.")
+        return self.emulator
+
+    def _require_fitting_model(self, quantities: list[str]) -> None:
+        missing = [name for name in quantities + ["Yp"] * self._with_planck if name not in self.outputs]
+        if missing:
+            raise BBNetError(
+                f"This model gives {', '.join(self.outputs)}, and not {missing[0]}. List only measurements of those."
+            )
+        if self._with_planck and "ombh2" not in self._model().inputs:
+            raise BBNetError("Compressed Planck needs ombh2, which this model does not take.")
+        if self.needs_responses and not (self.emulator and self.emulator.has_rate_errors):
+            cure = (
+                "this model has no nuclear-rate responses. Train it with --rates,"
+                if self.emulator
+                else "only our own theories give the responses to the rates. Use cobaya_bbnet.BBNet,"
+            )
+            raise BBNetError(
+                f"theory_errors is {self.mode}, but {cure} give errors such as {{Yp: 3.0e-4, DH: 6.0e-7}}, or write none."
+            )
+
+
+def _fixed_errors(given: Mapping[str, Any], measurements: Sequence[Measurement]) -> dict[str, float]:
+    for quantity in given:
+        require_choice("quantity in theory_errors", quantity, ABUNDANCES)
+    errors = {}
+    for _, quantity, mean, *_ in measurements:
+        if quantity not in given:
+            raise BBNetError(f"theory_errors gives no error for {quantity}. Add one, or 0 for none.")
+        errors[quantity] = checked_error(
+            f"The theory error of {quantity}", given[quantity], mean, allow_zero=True
+        )
+    return errors

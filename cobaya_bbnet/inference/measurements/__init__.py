@@ -20,6 +20,8 @@ _RELATIVE_ERRORS = (1e-6, 0.5)
 
 
 class Measurement(NamedTuple):
+    """A measured abundance. Each sigma applies to predictions on its side of the mean."""
+
     name: str
     quantity: str
     mean: float
@@ -29,6 +31,7 @@ class Measurement(NamedTuple):
 
 
 def measurement_names() -> list[str]:
+    """The names of the shipped measurements."""
     return sorted(path.stem for path in _FOLDER.glob("*.json"))
 
 
@@ -41,7 +44,7 @@ def _number(what: str, value: Any) -> float:
 
 
 def checked_error(what: str, value: Any, mean: float, allow_zero: bool = False) -> float:
-    """An absolute error on a quantity near `mean`."""
+    """The user's `value` as an absolute error on a quantity near `mean`. `what` names it in a message."""
     error = _number(what, value)
     low, high = (mean * fraction for fraction in _RELATIVE_ERRORS)
     if not (low <= error <= high or (allow_zero and error == 0)):
@@ -76,23 +79,35 @@ def load_measurement(entry: Any) -> Measurement:
     sigma = fields["sigma"]
     sides = sigma if isinstance(sigma, list | tuple) and len(sigma) == 2 else (sigma, sigma)
     below, above = (checked_error(f"The sigma of {quantity}", side, mean) for side in sides)
+    if isinstance(entry, Mapping):
+        name = (
+            f"{quantity} = {mean:g} +{above:g} -{below:g}"
+            if above != below
+            else f"{quantity} = {mean:g} +- {above:g}"
+        )
     return Measurement(name, quantity, mean, below, above, fields.get("sample"))
 
 
-def load_measurements(entries: Any) -> list[Measurement]:
-    if isinstance(entries, str | Mapping):
-        entries = [entries]
+def as_entries(given: Any) -> list[Any]:
+    """The option `measurements` as a list, since users may give one entry alone."""
+    entries = [given] if isinstance(given, str | Mapping) else given
     if not isinstance(entries, Sequence) or not entries:
-        raise BBNetError(f"measurements must list at least one measurement, not {entries!r}.")
-    measurements = [load_measurement(entry) for entry in entries]
+        raise BBNetError(f"measurements must list at least one measurement, not {given!r}.")
+    return list(entries)
+
+
+def load_measurements(entries: Any) -> list[Measurement]:
+    """The measurements that a user's `entries` name or spell out. None may be there twice."""
+    measurements = [load_measurement(entry) for entry in as_entries(entries)]
     for one, other in combinations(measurements, 2):
-        if one[1:5] == other[1:5]:
+        if one._replace(name=other.name, sample=other.sample) == other:
             also = "" if one.name == other.name else f", the second time as {other.name}"
             raise BBNetError(f"The measurement {one.name} is listed twice{also}. Remove one.")
     return measurements
 
 
 def overlap_warnings(measurements: Sequence[Measurement]) -> list[str]:
+    """A sentence for each pair of `measurements` that are not independent."""
     return [
         f"{one.name} and {other.name} share {one.sample}, so treating them as independent overstates "
         "their weight."
