@@ -1,4 +1,5 @@
-# Measured primordial abundances. Needs the theory BBNet or BBNSolver.
+# Measured primordial abundances. Needs the theory BBNet or BBNSolver or, with explicit errors, any
+# theory that provides the measured quantities as parameters.
 
 # Names of shipped measurements, or inline: {quantity: DH, mean: 2.5e-5, sigma: 3.0e-7}
 measurements: [yp_pdg2025, dh_pdg2025]

@@ -9,5 +9,7 @@ mode: null
 program: null
 # Seconds allowed for one run. A run that fails or hangs stops the chain.
 timeout: 600
+# Quantities in which a Boltzmann code may differ from BBN on purpose: any of N_eff, YHe, ombh2, T_cmb
+unchecked: []
 # Evaluations per second
 speed: 1

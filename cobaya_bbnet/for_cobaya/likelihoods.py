@@ -6,15 +6,24 @@ from typing import Any
 
 from cobaya.likelihood import Likelihood
 
+from ..conventions import PLAUSIBLE, REACTIONS, Values
 from ..errors import BBNetError
-from ..inference.likelihood import (
-    RATE_PARAMETERS,
-    AbundanceLikelihood,
-    planck_compressed,
-    require_no_other_planck,
-    theory_error_mode,
-)
-from . import stopping_cobaya
+from ..inference.likelihood import AbundanceLikelihood, theory_error_mode
+from ..inference.measurements import as_entries, load_measurements
+from ..inference.planck import planck_compressed
+from ..inference.rates import rate_parameters
+from ..model.domain import outside_error, within
+from . import errors_stop_the_run
+from .internals import is_set_or_offered, model_being_built, post_being_run
+from .peers import is_ours, require_nothing_counted_twice
+
+_ADD_THE_THEORY = "Under `theory`, add the line `cobaya_bbnet.BBNet:`."
+
+
+def _all_likelihoods(model: Any) -> dict[str, Any]:
+    """The options of each likelihood, including those that `cobaya post` keeps from a chain."""
+    post = post_being_run()
+    return dict(post.after["likelihood"] if post else model.info()["likelihood"])
 
 
 class BBNLikelihood(Likelihood):
@@ -29,42 +38,73 @@ class BBNLikelihood(Likelihood):
     ) -> dict[str, Any]:
         with suppress(BBNetError):  # `initialize` reports it
             if theory_error_mode(input_options.get("theory_errors", defaults["theory_errors"])) == "sampled":
-                defaults["params"] = {name: _unit_normal(name) for name in RATE_PARAMETERS}
+                defaults["params"] = {name: _unit_normal(name) for name in rate_parameters(REACTIONS)}
         return defaults
 
     def initialize(self) -> None:
-        with stopping_cobaya(self.log):
-            self.maths = AbundanceLikelihood(self.measurements, self.theory_errors)
-        self._rate_names = RATE_PARAMETERS if self.maths.mode == "sampled" else ()
+        with errors_stop_the_run(self.log):
+            self._quantities = [each.quantity for each in load_measurements(self.measurements)]
+            self._needs_responses = theory_error_mode(self.theory_errors) in ("rates", "sampled")
+        self._requirements: dict[str, Any] = {}
 
     def get_requirements(self) -> dict[str, Any]:
-        return {"BBN": {"responses": self.maths.needs_responses}}
+        if not self._requirements:
+            model = model_being_built()
+            self._requirements = {"BBN": {"responses": self._needs_responses}}
+            if model and not any(hasattr(theory, "get_BBN") for theory in model.theory.values()):
+                self._requirements = dict.fromkeys(self._quantities)  # from a theory of the user's own
+                with errors_stop_the_run(self.log):
+                    missing = [name for name in self._quantities if not is_set_or_offered(model, self, name)]
+                    if missing:
+                        raise BBNetError(f"No theory gives {missing[0]}. {_ADD_THE_THEORY}")
+        return self._requirements
 
     def initialize_with_provider(self, provider: Any) -> None:
         super().initialize_with_provider(provider)
-        theory = provider.requirement_providers["BBN"]
-        self._current = theory.get_BBN
-        with stopping_cobaya(self.log):
-            for warning in self.maths.check_model(theory.emulator):
+        theory = provider.requirement_providers["BBN"] if "BBN" in self._requirements else None
+        self._current = theory.get_BBN if theory else self._from_parameters
+        with errors_stop_the_run(self.log):
+            emulator = theory and theory.emulator
+            self.likelihood = AbundanceLikelihood(emulator, self.measurements, self.theory_errors)
+            for warning in self.likelihood.warnings():
                 self.mpi_warning("%s", warning)
-            self._require_nothing_counted_twice(provider.model)
+            likelihoods = _all_likelihoods(provider.model)
+            require_nothing_counted_twice(likelihoods)
+            # Instances that marginalise the rates share them. So each is the likelihood of its own data given
+            # those before it, and their product is the joint one.
+            earlier = self._earlier_measurements(likelihoods) if self.likelihood.mode == "rates" else []
+            self._given = AbundanceLikelihood(emulator, earlier) if earlier else None
+            self._joint = (
+                AbundanceLikelihood(emulator, earlier + as_entries(self.measurements))
+                if earlier
+                else self.likelihood
+            )
 
-    def _require_nothing_counted_twice(self, model: Any) -> None:
-        quantities = {measurement.quantity for measurement in self.maths.measurements}
-        for other in model.likelihood.values():
-            if isinstance(other, BBNLikelihood) and other is not self:
-                for quantity in quantities.intersection(m.quantity for m in other.maths.measurements):
-                    raise BBNetError(
-                        f"{self} and {other} both measure {quantity}, so they would count a measurement or "
-                        "its theory error twice. List all its measurements under one of them."
-                    )
-                if {self.maths.mode, other.maths.mode} == {"rates", "sampled"}:
-                    raise BBNetError(f"{self} and {other} must both sample the rates, or neither.")
+    def _earlier_measurements(self, likelihoods: dict[str, Any]) -> list[Any]:
+        names = list(likelihoods)
+        before = (likelihoods[name] or {} for name in names[: names.index(self.get_name())])
+        sharing = [
+            each for each in before if is_ours(each) and theory_error_mode(each["theory_errors"]) == "rates"
+        ]
+        return [entry for each in sharing for entry in as_entries(each["measurements"])]
 
-    def calculate(self, state: dict[str, Any], want_derived: bool = True, **rates: float) -> None:
+    def _from_parameters(self) -> tuple[list[float], None]:
+        values = self.provider.get_param(self.likelihood.outputs)
+        with errors_stop_the_run(self.log):
+            for name, value in zip(self.likelihood.outputs, values, strict=True):
+                if not within(value, *PLAUSIBLE[name]):
+                    raise outside_error(name, float(value), PLAUSIBLE[name], ", from the theory,")
+        return [float(value) for value in values], None
+
+    def log_likelihood(self, abundances: Any, responses: Values, values: Mapping[str, Values]) -> Values:
+        """ln L of `abundances` with their `responses`, at the parameters' `values`. Floats or vectors."""
+        shifts = [values[name] for name in self._joint.rate_parameters] if self._joint.rate_parameters else ()
+        total = self._joint.of_abundances(abundances, responses, shifts)
+        return total - self._given.of_abundances(abundances, responses) if self._given else total
+
+    def calculate(self, state: dict[str, Any], want_derived: bool = True, **values: float) -> None:
         abundances, responses = self._current()
-        shifts = [rates[name] for name in self._rate_names] if rates else ()
-        state["logp"] = self.maths.log_likelihood(abundances, responses, shifts)
+        state["logp"] = self.log_likelihood(abundances, responses, values)
 
 
 def _unit_normal(name: str) -> dict[str, Any]:
@@ -81,17 +121,20 @@ class PlanckCompressed(Likelihood):
     """Planck 2018 as a Gaussian in ombh2, N_eff and YHe. It needs no Boltzmann code."""
 
     def get_requirements(self) -> tuple[str, ...]:
+        model = model_being_built()
+        if model and not is_set_or_offered(model, self, "YHe"):
+            with errors_stop_the_run(self.log):
+                raise BBNetError(f"No theory gives YHe. {_ADD_THE_THEORY}")
         return "ombh2", "dNeff", "YHe"
 
     def initialize_with_provider(self, provider: Any) -> None:
         super().initialize_with_provider(provider)
-        others = [other for other in provider.model.likelihood.values() if other is not self]
-        # In `cobaya post`, Planck's calibration parameter is the only trace of the chain's likelihoods.
-        calibration = [name for name in provider.model.input_params if name == "A_planck"]
-        with stopping_cobaya(self.log):
-            require_no_other_planck([*map(str, others), *(type(other).__module__ for other in others)])
-            require_no_other_planck(type(other).__name__ for other in others)
-            require_no_other_planck(f"a likelihood that uses {name}" for name in calibration)
+        with errors_stop_the_run(self.log):
+            require_nothing_counted_twice(_all_likelihoods(provider.model))
+
+    def log_likelihood(self, abundances: Any, responses: Values, values: Mapping[str, Values]) -> Values:
+        """ln L at the parameters' `values`, which are floats or vectors. It uses nothing else."""
+        return planck_compressed(values["ombh2"], values["dNeff"], values["YHe"])
 
     def calculate(self, state: dict[str, Any], want_derived: bool = True, **values: float) -> None:
-        state["logp"] = planck_compressed(values["ombh2"], values["dNeff"], values["YHe"])
+        state["logp"] = self.log_likelihood(None, None, values)

@@ -5,19 +5,17 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from cobaya.theories.cosmo import BoltzmannBase
+from cobaya.log import LoggedError
 from cobaya.tools import str_to_list
 
-from ..conventions import PARAMETERS
+from ..conventions import NEFF_STANDARD, Array
 from ..errors import BBNetError
-from ..inference.consistency import Universe, require_same_universe
-from ..model.domain import Array
+from ..inference.consistency import STANDARD_YHE_TOLERANCE, Universe, require_same_universe
+from .internals import run_components
 
-# A finished chain took YHe from its Boltzmann code's own table. Those tables differ from ours by
-# up to half of this, and Planck's error on YHe is six times it.
-REWEIGHTING_YHE_TOLERANCE = 2e-3
 _TRIES = 4
 
+_UNCHECKED = "add `unchecked: [{bare}]` under the BBN theory"
 _T_CMB_ADVICE = "Remove the line that sets the CMB temperature: ombh2 means a density at 2.7255 K."
 _YHE_ADVICE = (
     "Add `requires: [YHe]` under `{}`, and remove any YHe or yhe that `params` or `extra_args` sets."
@@ -34,7 +32,7 @@ _ADVICE = {
         "ombh2": 'In `params`, add `omega_b: {value: "lambda ombh2: ombh2", derived: false}`, and remove '
         "any other omega_b or Omega_b.",
         "N_eff": 'Remove N_ur from `extra_args`. In `params`, add `N_ur: {value: "lambda dNeff: 2.0308 + '
-        'dNeff", derived: false}`; for 2.0308 write 3.044 with no massive neutrino, or 0.0044 with three.',
+        "dNeff\", derived: false}`; for 2.0308 write 3.044 with no massive neutrino. The manual's page on joint runs has the lines for three.",
         "T_cmb": _T_CMB_ADVICE,
         "YHe": _YHE_ADVICE.format("classy"),
     },
@@ -44,66 +42,79 @@ _REWEIGHTING_ADVICE = (
 )
 
 
-def require_consistent_boltzmann_codes(model: Any, bbn: Any) -> None:
-    codes = [theory for theory in model.theory.values() if isinstance(theory, BoltzmannBase)]
-    if not codes:
-        return
-    for theory in model.theory.values():
-        if theory is not bbn:
-            theory.initialize_with_provider(model.provider)
-    for code in codes:
-        _check(model, bbn, code)
-
-
-def _check(model: Any, bbn: Any, code: Any) -> None:
+def require_consistent(model: Any, bbn: Any, code: Any, name: str) -> None:
+    """Stop unless the Boltzmann `code` of `model`, whose `name` is CAMB or CLASS, agrees with our theory `bbn`."""
     # CAMB's helper sets the cosmology, so its spectra need not be computed.
-    source = getattr(code, "_camb_transfers", code)
-    name = "CLASS" if source is code else "CAMB"
-    if source is code and not hasattr(code, "classy"):
-        bbn.log.warning("Cannot read back what %s uses. Check its YHe, N_eff and ombh2 yourself.", code)
-        return
+    source = code._camb_transfers if name == "CAMB" else code
     # `cobaya post` puts NaN where it will read a value from the chain.
     stored = {key for key, value in model.parameterization.constant_params().items() if value is np.nan}
     if "YHe" in stored and "YHe" in str_to_list(getattr(source, "requires", [])):
         return  # a joint chain, which was checked when it ran
-    for key in stored.intersection(PARAMETERS):
+    unknown = sorted(stored.intersection(bbn.get_requirements()))
+    if unknown:
         raise BBNetError(
-            f"{key} has no value here, so it cannot be checked against {name}. If it is a derived column "
+            f"{unknown[0]} has no value here, so it cannot be checked against {name}. If it is a derived column "
             "of a chain, remove it, and add it again as a function of the sampled parameters."
         )
-    readings = list(islice(_readings(model, bbn, source), 2))
+    failures: list[str] = []
+    readings = list(islice(_readings(model, bbn, source, failures), 2))
     if len(readings) < 2:
+        cause = f"{name} said: {failures[-1]}" if failures else "Check each parameter's `ref`."
         raise BBNetError(
-            f"{name} or BBN failed at the reference points, so their agreement could not be checked. "
-            "Check each parameter's `ref`, or set `stop_at_error: true` to see the cause."
+            f"{name} or BBN failed at the reference points, so they could not be compared. {cause}"
         )
+    # A model that has no such input or output says nothing about it.
+    unchecked = [*bbn.unchecked, *(key for key, value in readings[0][0]._asdict().items() if np.isnan(value))]
     # `cobaya post` leaves out of this order the theories that it will not run.
     if code in model._component_order:
-        require_same_universe(name, readings, _ADVICE[name])
+        require_same_universe(name, readings, _ADVICE[name], unchecked, _UNCHECKED)
     else:
-        advice = _ADVICE[name] | {"YHe": _REWEIGHTING_ADVICE}
-        require_same_universe(name, readings, advice, REWEIGHTING_YHE_TOLERANCE)
+        advice = _ADVICE[name] | {
+            "YHe": _REWEIGHTING_ADVICE,
+            "N_eff": _advice_for_a_finished_chain(model, readings),
+        }
+        require_same_universe(name, readings, advice, unchecked, _UNCHECKED, STANDARD_YHE_TOLERANCE)
 
 
-def _readings(model: Any, bbn: Any, source: Any) -> Iterator[tuple[Universe, Universe]]:
-    """What BBN and the Boltzmann code used, at each probe point where both succeed."""
-    needed = {bbn, source, *model._dependencies[bbn], *model._dependencies.get(source, ())}
-    order = [theory for theory in dict.fromkeys([*model._component_order, source]) if theory in needed]
+def _advice_for_a_finished_chain(model: Any, readings: list[tuple[Universe, Universe]]) -> str:
+    """Its N_eff cannot change, so dNeff must follow it."""
+    first, second = (theirs.N_eff for _, theirs in readings)
+    inputs = model.provider.params
+    if abs(first - second) < 1e-6:
+        return f"Under `add: params`, write `dNeff: {round(second - NEFF_STANDARD, 4):g}`."
+    for name in ("nnu", "N_ur"):
+        if name in inputs:
+            return f'Under `add: params`, write `dNeff: "lambda {name}: {name} - {inputs[name] + NEFF_STANDARD - second:.5g}"`.'
+    return "Under `add: params`, make dNeff the function of the chain's parameters that gives N_eff - 3.044."
+
+
+def _readings(model: Any, bbn: Any, source: Any, failures: list[str]) -> Iterator[tuple[Universe, Universe]]:
+    """What BBN and the Boltzmann code used, at each probe point where both succeed. Its errors go in `failures`."""
     for point in _probe_points(model):
-        inputs = model.parameterization.to_input(point)
-        model.provider.set_current_input_params(inputs)
-        if all(_run(theory, inputs) for theory in order):
-            ours = bbn.current_state["params"] | bbn.current_derived
-            if hasattr(source, "classy"):
-                theirs = Universe.of_class(source.classy)
-            else:
-                theirs = Universe.of_camb(source.get_CAMB_transfers()[0])
-            yield Universe.of_bbn(ours["ombh2"], ours["dNeff"], ours["YHe"]), theirs
+        if not _succeeds(model, bbn, source, model.parameterization.to_input(point), failures):
+            continue
+        if hasattr(source, "classy"):
+            theirs = Universe.of_class(source.classy)
+        else:
+            theirs = Universe.of_camb(source.get_CAMB_transfers()[0])
+        yield Universe.of_bbn(bbn.current_state["params"] | bbn.current_derived), theirs
 
 
-def _run(theory: Any, inputs: dict[str, float]) -> bool:
-    own = {name: inputs[name] for name in theory.input_params}
-    return bool(theory.check_cache_and_compute(own, want_derived=True, cached=False))
+def _succeeds(model: Any, bbn: Any, source: Any, inputs: dict[str, float], failures: list[str]) -> bool:
+    # Cobaya would hide the code's own error.
+    own_setting, source.stop_at_error = source.stop_at_error, True
+    was_quiet, source.log.disabled = source.log.disabled, True
+    try:
+        return run_components(model, {bbn, source}, inputs)
+    except Exception as error:
+        if isinstance(error, LoggedError | AttributeError) or not type(error).__module__.startswith(
+            ("camb", "classy")
+        ):
+            raise
+        failures.append(" ".join(str(error).split()))
+        return False
+    finally:
+        source.stop_at_error, source.log.disabled = own_setting, was_quiet
 
 
 def _probe_points(model: Any) -> Iterator[Array]:

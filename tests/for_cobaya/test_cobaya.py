@@ -8,12 +8,16 @@ from cobaya.run import run as cobaya_run
 from cobaya.yaml import yaml_dump
 
 from cobaya_bbnet import Emulator
-from cobaya_bbnet.conventions import FIDUCIAL
-from cobaya_bbnet.inference.likelihood import RATE_PARAMETERS, AbundanceLikelihood, planck_compressed
-from cobaya_bbnet.model.bundle import locate
+from cobaya_bbnet.conventions import ABUNDANCES, FIDUCIAL, REACTIONS
+from cobaya_bbnet.inference.likelihood import AbundanceLikelihood
+from cobaya_bbnet.inference.planck import planck_compressed
+from cobaya_bbnet.inference.rates import rate_parameters
+from cobaya_bbnet.model.storage import locate
+from cobaya_bbnet.runs.run_table import read_runs
 from cobaya_bbnet.solvers import get_solver
 
 from ..support import (
+    DATA,
     LIKELIHOOD,
     PLANCK,
     POINT,
@@ -49,7 +53,7 @@ def test_a_point_has_the_emulators_values_and_labels():
     assert {name: derived[name] for name in expected._fields} == expected._asdict()
     assert derived["YpBBN"] == expected.Yp
     assert likelihoods == {
-        LIKELIHOOD: AbundanceLikelihood().log_likelihood(expected, responses),
+        LIKELIHOOD: AbundanceLikelihood().of_abundances(expected, responses),
         PLANCK: planck_compressed(POINT["ombh2"], 0, expected.YHe),
     }
     assert model.parameterization.labels()["DH"] == r"\mathrm{D/H}"
@@ -73,7 +77,7 @@ def test_sampled_rates_give_the_marginalised_posterior(folder, main_job_integral
     info["sampler"]["mcmc"] |= {"seed": 1, "Rminus1_stop": 0.02, "oversample_power": 0}
     cobaya_run(info)
     chain = load_chain(folder / "chain")
-    assert set(RATE_PARAMETERS) < set(chain.index)
+    assert set(rate_parameters(REACTIONS)) < set(chain.index)
     assert_same_posterior(chain_moments(chain, main_job_integral), main_job_integral)
 
 
@@ -176,7 +180,7 @@ def test_post_uses_a_new_model_and_not_the_chains_old_columns(folder):
     swap = {"theory": {THEORY: {"model": "primat"}}, "likelihood": {LIKELIHOOD: {"theory_errors": "none"}}}
     post = {"suffix": "primat", "remove": {"likelihood": {LIKELIHOOD: None}}, "add": swap}
     row = cobaya_run({"output": "chains/short", "post": post})[1].samples(combined=True).data.iloc[-1]
-    expected = AbundanceLikelihood(theory_errors="none").log_likelihood(
+    expected = AbundanceLikelihood(theory_errors="none").of_abundances(
         Emulator.load("primat").predict(*row[list(POINT)])
     )
     assert row[f"chi2__{LIKELIHOOD}"] == pytest.approx(-2 * expected)
@@ -203,9 +207,11 @@ def test_cobaya_doc_and_bib(folder):
 def test_a_real_solver_takes_the_emulators_place():
     likelihoods, derived = get_model(shipped_input("benchmark_primat_small")).loglikes(POINT, as_dict=True)
     direct = get_solver("primat", "small").run(FIDUCIAL)
-    assert (derived["Yp"], derived["DH"]) == (direct.Yp, direct.DH)
+    assert (derived["Yp"], derived["DH"]) == (direct["Yp"], direct["DH"])
     responses = Emulator.load("primat").predict_with_responses(**POINT)[1]
-    assert likelihoods[LIKELIHOOD] == AbundanceLikelihood().log_likelihood(direct[4:], responses)
+    assert likelihoods[LIKELIHOOD] == AbundanceLikelihood().of_abundances(
+        [direct[name] for name in ABUNDANCES], responses
+    )
 
 
 def test_a_solver_that_fails_stops_the_chain():
@@ -213,3 +219,27 @@ def test_a_solver_that_fails_stops_the_chain():
     info["theory"]["cobaya_bbnet.BBNSolver"]["timeout"] = 0.01
     with pytest.raises(LoggedError, match="did not finish"):
         get_model(info).loglike(POINT)
+
+
+@pytest.mark.parametrize("reaction", REACTIONS)
+def test_each_rate_parameter_moves_its_own_reaction(reaction):
+    """Against real runs, in which only the reaction of that name was shifted."""
+    runs = read_runs(DATA / "rates/primat.csv")
+    row = np.abs(np.log(runs.points[:, 0] / 0.015)).argmin()
+    point = dict(zip(runs.inputs, runs.points[row].tolist(), strict=True))
+    columns = dict(runs.table.others)
+    direct = np.array([float(columns[f"{name}:{reaction}"][row]) for name in ABUNDANCES])
+    central = np.array(Emulator.load("primat").predict(**point)[:4])
+    name = np.abs(direct).argmax()
+    # The likelihood of one measurement gives away the abundance that this reaction moves most.
+    mean = {"Yp": 0.25, "DH": 3e-5, "He3H": 1e-5, "Li7H": 3e-10}[ABUNDANCES[name]]
+    measurement = {"quantity": ABUNDANCES[name], "mean": mean, "sigma": 0.1 * mean}
+    likelihood = {LIKELIHOOD: {"measurements": [measurement], "theory_errors": "sampled"}}
+    model = get_model({"theory": {THEORY: {"model": "primat"}}, "likelihood": likelihood, "params": point})
+
+    def abundance(shift):
+        shifts = dict.fromkeys(rate_parameters(REACTIONS), 0.0) | {f"rate_{reaction}": shift}
+        pull = np.sqrt(-2 * model.loglike(shifts, return_derived=False)) * np.sign(central[name] - mean)
+        return mean * (1 + 0.1 * pull)
+
+    assert (abundance(0.01) / abundance(0) - 1) / 0.01 == pytest.approx(direct[name], rel=0.03, abs=3e-5)

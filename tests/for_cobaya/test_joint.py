@@ -11,12 +11,24 @@ from cobaya.input import merge_info
 from cobaya.log import LoggedError
 from cobaya.model import get_model
 from cobaya.run import run as cobaya_run
-from cobaya.yaml import yaml_load
+from cobaya.theories.camb.camb import CambTransfers
+from cobaya.yaml import yaml_dump, yaml_load
 
 from cobaya_bbnet import Emulator
 from cobaya_bbnet.inference.consistency import Universe
 
-from ..support import LIKELIHOOD, PLANCK, POINT, ROOT, THEORY, blocks, shipped_input, start_up_error
+from ..support import (
+    LIKELIHOOD,
+    PLANCK,
+    POINT,
+    ROOT,
+    THEORY,
+    bbnet,
+    bbnet_error,
+    blocks,
+    shipped_input,
+    start_up_error,
+)
 
 PLIK_LITE = "planck_2018_highl_plik.TTTEEE_lite_native"
 PACKAGES = Path(os.environ.get("COBAYA_PACKAGES_PATH", ROOT.parent / "shared/cobaya_packages"))
@@ -116,15 +128,12 @@ def test_a_miswiring_stops_and_names_the_line(slip):
     assert advice in start_up_error(info)
 
 
-def stock_planck_input():
-    info = create_input(preset="planck_2018_camb", neutrinos="varying_Neff", theory="camb")
-    return {key: info[key] for key in ("theory", "params")} | {"likelihood": {"one": None}}
-
-
 def test_the_stock_input_records_our_values_after_the_documented_lines():
-    info = merge_info(stock_planck_input(), documented("camb: {requires"), {"params": {"yheused": None}})
-    for name in ("sigma8", "s8h5", "s8omegamp5", "s8omegamp25"):
-        del info["params"][name]
+    info = merge_info(
+        preset("planck_2018_camb", neutrinos="varying_Neff"),
+        documented("camb: {requires"),
+        {"params": {"yheused": None}},
+    )
     model = get_model(info)
     point = reference(model, 0)
     derived = model.loglikes(point, as_dict=True)[1]
@@ -136,10 +145,101 @@ def test_the_stock_input_records_our_values_after_the_documented_lines():
 
 @needs_classy
 def test_the_documented_class_lines_pass_the_check():
-    info = documented("classy:")
-    info["params"] |= shipped_input()["params"] | {"yheused": None}
-    derived = get_model(info | {"likelihood": {LIKELIHOOD: None}}).loglikes(POINT, as_dict=True)[1]
+    info = merge_info(preset("planck_2018_classy"), documented("classy: {requires: [YHe]}"))
+    info["params"]["yheused"] = None
+    model = get_model(info)
+    derived = model.loglikes(reference(model, 0), as_dict=True)[1]
     assert derived["yheused"] == derived["YHe"]
+
+
+def three_massive(**params):
+    base = {
+        "ombh2": 0.0222,
+        "tau_n": 878.3,
+        "kappa10": 0,
+        "H0": 68,
+        "omega_b": {"value": "lambda ombh2: ombh2", "derived": False},
+    }
+    params |= {"dNeff": {"prior": {"min": -1, "max": 1}, "ref": 0.1}, "Neff": None}
+    theories = {THEORY: None, "classy": {"requires": ["YHe"], "extra_args": {"N_ncdm": 1}}}
+    return {"theory": theories, "likelihood": {LIKELIHOOD: None}, "params": base | params}
+
+
+@needs_classy
+def test_a_prior_that_lets_n_ur_go_negative_stops_the_run():
+    message = start_up_error(three_massive(deg_ncdm=3, m_ncdm=0.02, N_ur="lambda dNeff: 0.0044 + dNeff"))
+    assert "49.78% of it has N_ur < 0" in message and "deg_ncdm" in message
+
+
+@needs_classy
+def test_the_documented_three_massive_neutrinos_follow_dneff():
+    model = get_model(three_massive(**documented("deg_ncdm:")["params"]))
+    for dNeff in (-1, 1):
+        assert model.loglikes([dNeff], as_dict=True)[1]["Neff"] == pytest.approx(3.044 + dNeff, abs=1e-4)
+        assert model.theory["classy"].classy.Omega_nu * 0.68**2 == pytest.approx(0.06 / 93.14, rel=2e-3)
+
+
+def test_radiation_after_bbn_runs_once_it_is_unchecked():
+    info = joint("camb")
+    info["params"] |= {"dNeff": 0, "nnu": 3.4}
+    assert "add `unchecked: [N_eff]`" in start_up_error(info)
+    info["theory"][THEORY] = {"unchecked": ["N_eff"]}
+    model = get_model(info)
+    assert np.isfinite(model.logpost(reference(model, 0)))
+
+
+def test_the_check_stops_if_cobayas_internals_change(monkeypatch):
+    monkeypatch.delattr(CambTransfers, "get_CAMB_transfers")
+    monkeypatch.setattr(CambTransfers, "get_can_provide", lambda _: ["CAMB_transfers"], raising=False)
+    assert "has changed, so cobaya-bbnet cannot check" in start_up_error(joint("camb"))
+
+
+@needs_classy
+def test_class_is_quoted_when_it_fails():
+    info = joint("classy")
+    info["params"]["omch2"] = 0.12
+    assert "did not read input parameter(s): omch2" in start_up_error(info)
+
+
+def test_helium_listed_under_cambs_own_params_is_ours():
+    info = joint("camb")
+    info["theory"]["camb"]["params"] = {"YHe": {"derived": True}, "rdrag": {"derived": True}}
+    model = get_model(info)
+    derived = model.loglikes(reference(model, 0), as_dict=True)[1]
+    assert derived["YHe"] == derived["yheused"] and derived["rdrag"] > 140
+    info["theory"]["camb"]["params"]["YHe"] = 0.24
+    assert "Remove it from camb's own params block" in start_up_error(info)
+
+
+def preset(name, **choices):
+    """One of Cobaya's generated inputs, without the data and the spectra."""
+    info = create_input(preset=name, **choices)
+    params = {
+        key: value
+        for key, value in info["params"].items()
+        if key not in ("sigma8", "s8h5", "s8omegamp5", "s8omegamp25")
+    }
+    if "theta_s_100" in params:  # solving for H0 would run CLASS many times for each point
+        params["H0"] = params.pop("theta_s_100") and 67.5
+        info["theory"]["classy"]["extra_args"].pop("non linear")
+    return {"theory": info["theory"], "params": params, "likelihood": {"one": None}}
+
+
+@pytest.mark.parametrize("neutrinos", ["one_heavy_planck", "varying_mnu", "varying_Neff", "varying_mnu_Neff"])
+@pytest.mark.parametrize("code", CODES)
+def test_bbnet_add_makes_a_preset_pass_the_check(folder, code, neutrinos):
+    info = preset(
+        f"planck_2018_{code}",
+        neutrinos="varying_Neff" if code == "classy" and "mnu_N" in neutrinos else neutrinos,
+    )
+    if code == "classy" and "mnu_N" in neutrinos:  # Cobaya has no such preset
+        info["params"]["m_ncdm"] = {"prior": {"min": 0, "max": 1}, "ref": 0.06}
+    (folder / "planck.yaml").write_text(yaml_dump(info))
+    assert "+  cobaya_bbnet.BBNet:" in bbnet("add", "planck.yaml", "-o", "joint.yaml")
+    model = get_model("joint.yaml")
+    assert np.isfinite(model.logpost(reference(model, 0)))
+    assert "exists" in bbnet_error("add", "planck.yaml", "-o", "joint.yaml")
+    assert "already has" in bbnet_error("add", "joint.yaml", "-o", "again.yaml")
 
 
 @needs_planck
@@ -204,7 +304,7 @@ def test_post_adds_bbn_to_a_finished_cmb_chain(folder, code):
     assert rows["DH"].to_numpy() == pytest.approx(
         Emulator.load().predict(rows["ombh2"], 878.3, rows["dNeff"], 0).DH, rel=1e-9, abs=0
     )
-    with pytest.raises(LoggedError, match="N_eff"):
+    with pytest.raises(LoggedError, match=r'write `dNeff: "lambda (nnu: nnu - 3.044|N_ur: N_ur - 2.0308)"`'):
         add_bbn(dNeff=0)
     with pytest.raises(LoggedError, match="Run a joint chain"):
         add_bbn(kappa10=300)
@@ -222,6 +322,20 @@ def test_post_refuses_a_derived_column_that_it_cannot_check(folder):
     short_chain(info, "cmb")
     with pytest.raises(LoggedError, match="dNeff has no value here"):
         add_to_chain("cmb", theory={THEORY: None}, likelihood={LIKELIHOOD: None})
+
+
+def test_a_finished_chain_with_the_old_n_eff_is_told_what_to_write(folder):
+    info = joint("camb", ["one"])
+    del info["theory"][THEORY], info["theory"]["camb"]["requires"]
+    info["params"] = {
+        name: each for name, each in info["params"].items() if name not in ("dNeff", "tau_n", "kappa10")
+    }
+    info["params"]["nnu"] = 3.046
+    short_chain(info, "old")
+    added = {"theory": {THEORY: None}, "likelihood": {LIKELIHOOD: None}}
+    with pytest.raises(LoggedError, match=r"write `dNeff: 0\.002`"):
+        add_to_chain("old", **added, params={"dNeff": 0, "tau_n": 878.3, "kappa10": 0})
+    assert len(add_to_chain("old", **added, params={"dNeff": 0.002, "tau_n": 878.3, "kappa10": 0})) == 5
 
 
 def test_post_on_a_joint_chain(folder):
