@@ -1,56 +1,74 @@
-"""Reading Cobaya's chains with GetDist, and summarising them."""
+"""A finished chain of either sampler, as named columns and what is known of how they were made."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import getdist
+import numpy as np
 
-from ..conventions import PARAMETERS
-from ..errors import BBNetError, require_choice
+from ..conventions import Array
+from ..errors import BBNetError
 
-DEFAULT_NAMES = (*PARAMETERS, "Yp", "DH")
-# Parameters whose physical range starts at zero, where their posterior usually peaks.
-UPPER_LIMITS = ("kappa10",)
 _MIN_ROWS = 20
+DEFAULT_BURN_IN = 0.3
 
-getdist.chains.print_load_details = False
+
+@dataclass
+class Chain:
+    """Rows at temperature 1, without their burn-in. Its parameters have our names and units."""
+
+    weights: Array
+    minuslogpost: Array
+    chi2: Array
+    """-2 ln L of all the likelihoods, with their determinants."""
+    columns: dict[str, Array]
+    sampled: list[str]
+    fixed: dict[str, Any]
+    """The values of parameters that have no column: floats, or vectors that were computed again."""
+    labels: dict[str, str]
+    priors: dict[str, Any]
+    """SciPy's frozen distribution for each sampled parameter that has a proper prior."""
+    ranges: dict[str, tuple[float, float]]
+    theory: dict[str, Any] | None
+    """The BBN theory's options `model` and `expansion`, if the chain had one."""
+    likelihoods: list[dict[str, Any]]
+    """The options `measurements` and `theory_errors` of each abundance likelihood."""
+    functions: dict[str, Any] = field(default_factory=dict)
+    """Cobaya's derived parameters that are functions of others."""
+    evidence: dict[str, float] = field(default_factory=dict)
+    sampler_converged: bool | None = None
+    warnings: list[str] = field(default_factory=list)
 
 
 def chain_root(path: Path) -> Path:
-    """A chain's output prefix, from the prefix itself or from any of its files."""
-    return path.with_name(re.sub(r"\.(\d+\.txt|(updated|input)\.yaml)$", "", path.name))
+    """Cobaya's output prefix or MontePython's folder, from itself or from any of the chain's files."""
+    if (path.parent / "log.param").is_file() and path.is_file():
+        return path.parent
+    return (
+        path
+        if not path.name
+        else path.with_name(re.sub(r"\.(\d+\.txt|(updated|input)\.yaml|logZ)$", "", path.name))
+    )
 
 
-def load_chain(root: Path, burn_in: float) -> Any:
-    if not (root.parent.is_dir() and getdist.chains.chainFiles(str(root.absolute()), separator=".")):
-        raise BBNetError(f"There is no chain {root}.1.txt. Give the `output` prefix of a Cobaya run.")
-    try:
-        chain = getdist.loadMCSamples(str(root.absolute()), no_cache=True, settings={"ignore_rows": burn_in})
-    except (ValueError, IndexError, getdist.chains.WeightedSampleError) as error:
-        raise BBNetError(f"The chain {root} cannot be read: {' '.join(str(error).split())}") from None
-    if chain.numrows < _MIN_ROWS:
-        raise BBNetError(f"The chain {root} has {chain.numrows} rows after burn-in, too few to plot.")
-    return chain
-
-
-def choose_names(chains: Sequence[Any], asked: Sequence[str]) -> list[str]:
-    present = list(dict.fromkeys(name for chain in chains for name in chain.paramNames.list()))
-    for name in asked:
-        require_choice("parameter", name, present)
-    names = list(dict.fromkeys(asked)) or [name for name in DEFAULT_NAMES if name in present]
-    if not names:
-        raise BBNetError(f"These chains vary none of {', '.join(DEFAULT_NAMES)}. Name others with --param.")
-    return names
-
-
-def limits(chain: Any, name: str) -> list[str]:
-    """Mean, standard deviation and 95 % limits, or nothing if the chain does not vary `name`."""
-    if name not in chain.index:
-        return ["", "", "not varied"]
-    if name in UPPER_LIMITS:
-        interval = f"< {chain.confidence(name, 0.05, upper=True):.3g}"
-    else:
-        interval = "{:.5g} to {:.5g}".format(*chain.twoTailLimits(name, 0.95))
-    return [f"{chain.mean(name):.5g}", f"{chain.std(name):.2g}", interval]
+def read_rows(root: Path, files: list[Path], width: int, burn_in: float) -> Array:
+    """The rows of a chain's `files`, which have `width` columns, less the fraction `burn_in` of each."""
+    parts = []
+    for file in files:
+        # A running chain's last line may be unfinished.
+        lines = [
+            line for line in file.read_text().split("\n")[:-1] if line.strip() and not line.startswith("#")
+        ]
+        try:
+            parts.append(
+                np.loadtxt(lines[int(burn_in * len(lines)) :], ndmin=2) if lines else np.empty((0, width))
+            )
+        except ValueError as error:
+            raise BBNetError(f"The chain {file} cannot be read: {str(error).partition(';')[0]}") from None
+        if parts[-1].shape[1] != width:
+            raise BBNetError(f"{file} has {parts[-1].shape[1]} columns, but its parameters make {width}.")
+    rows = np.vstack(parts)
+    if len(rows) < _MIN_ROWS:
+        raise BBNetError(f"The chain {root} has {len(rows)} rows after burn-in, too few to summarise.")
+    return rows

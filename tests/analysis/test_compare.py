@@ -7,11 +7,11 @@ from cobaya_bbnet import Emulator
 from cobaya_bbnet.analysis.compare.paired_runs import POSTERIOR_BOX
 from cobaya_bbnet.analysis.compare.posterior_shift import LongChain
 from cobaya_bbnet.analysis.compare.record import shipped_record
-from cobaya_bbnet.emulator.emulator import abundance_array
+from cobaya_bbnet.emulator import abundance_array
 from cobaya_bbnet.runs.run_table import find_twins
 from cobaya_bbnet.solvers.primat import Primat
 
-from ..support import bbnet, spread_points
+from ..support import PAPER_MODELS, bbnet, spread_points
 
 
 def test_primat_runs_live_and_the_others_are_redrawn(folder, monkeypatch):
@@ -37,9 +37,11 @@ def test_primat_runs_live_and_the_others_are_redrawn(folder, monkeypatch):
     assert results["parthenope"]["errors"]["small"]["percent"]["DH"]["MPE"] == pytest.approx(0.077, abs=0.01)
 
 
-def test_no_fit_has_seen_the_recorded_runs(model, emulator):
+@pytest.mark.parametrize("model", PAPER_MODELS)
+def test_no_fit_has_seen_the_recorded_runs(model):
+    emulator = Emulator.load(model)
     runs = np.vstack(list(shipped_record(model)["runs"]["precise"].values()))
-    assert (find_twins(runs[:, :4], emulator.bundle.fitted_points()) == -1).all()
+    assert (find_twins(emulator.domain, runs[:, :4], emulator.bundle.fitted_points()) == -1).all()
 
 
 def test_reweighting_finds_a_known_shift():

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ...conventions import FIDUCIAL, PARAMETERS
-from ...emulator.emulator import Emulator, abundance_array
-from ...model.domain import Array, contains
+from ...conventions import FIDUCIAL, PARAMETERS, Array
+from ...emulator import Emulator, abundance_array
+from ...model.domain import contains
 from ...model.routing import BASE
 from ...training.scoring import percent_errors, statistics
 from ..plots.comparison import draw_histograms, draw_sweeps
@@ -18,6 +18,7 @@ from .posterior_shift import LongChain
 
 
 def analyse(record: dict[str, Any], folder: Path, samples: int) -> dict[str, Any]:
+    """The figures for a solver's `record`, from a chain of `samples` steps. The plots go in `folder`."""
     name, modes = record["solver"], record["modes"]
     emulator = Emulator.load(name)
     runs = {role: {design: np.array(rows) for design, rows in record["runs"][role].items()} for role in modes}
@@ -41,7 +42,7 @@ def analyse(record: dict[str, Any], folder: Path, samples: int) -> dict[str, Any
 
     return {
         "chain_seconds": _chain_seconds(record),
-        "errors": {method: statistics(values) for method, values in errors.items()},
+        "errors": {method: statistics(values, emulator.outputs) for method, values in errors.items()},
         "posterior_shifts": {
             method: chain.shifts(weights[method], weights[modes["precise"]]) for method in errors
         },
@@ -68,11 +69,13 @@ def _chain_seconds(record: dict[str, Any]) -> list[dict[str, Any]]:
 def _expert_cost(model: str, experts: bool, precise: Array) -> dict[str, float]:
     """Table 5 of the paper, and the accuracy that the experts buy."""
     emulator = Emulator.load(model, experts=experts)
-    networks = [BASE, *(band.network for band in emulator.bundle.bands if experts)]
+    networks = [BASE, *(band.network for band in emulator.spec.bands if experts)]
     weights = emulator.bundle.weights()
     calls = 2000
-    seconds = min(timeit.repeat(lambda: emulator.predict(*FIDUCIAL), number=calls, repeat=5))
-    errors = statistics(percent_errors(abundance_array(emulator, precise[:, :4]), precise[:, 4:]))["percent"]
+    seconds = min(timeit.repeat(lambda: emulator.predict(**FIDUCIAL), number=calls, repeat=5))
+    errors = statistics(
+        percent_errors(abundance_array(emulator, precise[:, :4]), precise[:, 4:]), emulator.outputs
+    )["percent"]
     return {
         "µs per call": 1e6 * seconds / calls,
         "weights (KiB)": sum(array.nbytes for network in networks for array in weights[network].values())

@@ -15,6 +15,7 @@ SOLVER = "cobaya_bbnet.BBNSolver"
 
 
 def benchmark_input(name: str) -> dict[str, Any]:
+    """The shipped input `name`, made quiet and with no output."""
     info = load_input(str(shipped.EXAMPLES / f"{name}.yaml"))
     return {key: info[key] for key in ("theory", "likelihood", "params", "sampler")} | {
         "debug": logging.ERROR
@@ -26,7 +27,7 @@ def time_chain(info: dict[str, Any], steps: int) -> dict[str, Any]:
     with get_model(info) as model:
         sampler = get_sampler(info["sampler"], model)
         (theory,) = model.theory.values()
-        solved_before = getattr(theory, "points_solved", 0)
+        solved_before = theory.points_inside
         start = time.perf_counter()
         for _ in range(steps):
             sampler.get_new_sample()
@@ -34,17 +35,19 @@ def time_chain(info: dict[str, Any], steps: int) -> dict[str, Any]:
         return {
             "steps": steps,
             "seconds": seconds,
-            "solved": getattr(theory, "points_solved", 0) - solved_before,
+            "solved": theory.points_inside - solved_before,
         }
 
 
 def time_solver_chain(solver: str, mode: str, program: str | None, steps: int) -> dict[str, Any]:
+    """`time_chain` with a real `solver` in this `mode`."""
     info = benchmark_input(f"benchmark_{solver}_{mode}")
     info["theory"][SOLVER]["program"] = program
     return time_chain(info, steps)
 
 
 def emulator_input(model: str) -> dict[str, Any]:
+    """The benchmark's input with this `model`."""
     info = benchmark_input("benchmark_emulator")
     info["theory"][EMULATOR]["model"] = model
     return info

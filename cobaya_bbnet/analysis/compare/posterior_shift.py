@@ -9,15 +9,18 @@ import numpy as np
 from cobaya.run import run
 from getdist import MCSamples
 
-from ...conventions import LATEX, PARAMETERS, helium_mass_fraction
-from ...emulator.emulator import Emulator, abundance_array
-from ...inference.likelihood import AbundanceLikelihood, planck_compressed
-from ...model.domain import Array, to_unit_box
+from ...conventions import LATEX, PARAMETERS, Array, helium_mass_fraction
+from ...emulator import Emulator, abundance_array
+from ...inference.likelihood import AbundanceLikelihood
+from ...inference.planck import planck_compressed
+from ...model.domain import to_unit_box
 from .chain_timing import emulator_input
 from .paired_runs import POSTERIOR_BOX
 
 
 class LongChain:
+    """A chain of `samples` accepted steps on the main job, with this `model`."""
+
     def __init__(self, model: str, samples: int) -> None:
         info = emulator_input(model)
         info["sampler"]["mcmc"] |= {"max_samples": samples, "learn_every": 10 * samples}
@@ -30,15 +33,9 @@ class LongChain:
         self._log_likelihoods = self._log_likelihoods_of(self._abundances)
 
     def _log_likelihoods_of(self, abundances: Array) -> Array:
-        measured = AbundanceLikelihood().log_likelihood
-        return np.array(
-            [
-                measured(row, responses) + planck_compressed(ombh2, dNeff, helium_mass_fraction(row[0]))
-                for row, responses, (ombh2, _, dNeff, _) in zip(
-                    abundances.tolist(), self._responses, self.points.tolist(), strict=True
-                )
-            ]
-        )
+        ombh2, _, dNeff, _ = self.points.T
+        measured = AbundanceLikelihood(self._emulator).of_abundances([*abundances.T], self._responses)
+        return np.asarray(measured + planck_compressed(ombh2, dNeff, helium_mass_fraction(abundances[:, 0])))
 
     def weights_for(self, runs: Array) -> Array:
         """The chain's weights had it used the solver of `runs`, which must span the posterior.
@@ -57,6 +54,7 @@ class LongChain:
         return dict(zip(PARAMETERS, ((new - old) / sigmas).tolist(), strict=True))
 
     def for_getdist(self, weights: Array) -> Any:
+        """The chain with other `weights`, as GetDist's samples."""
         labels = [LATEX[name] for name in PARAMETERS]
         return MCSamples(
             samples=self.points,

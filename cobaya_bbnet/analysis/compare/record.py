@@ -18,6 +18,7 @@ _RECORDED = Path(__file__).with_name("recorded")
 
 
 def environment() -> dict[str, Any]:
+    """The machine and the versions behind a timing."""
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
@@ -33,6 +34,7 @@ def environment() -> dict[str, Any]:
 
 
 def shipped_record(solver: str) -> dict[str, Any]:
+    """What `measure` gave for `solver` when the package was built."""
     return dict(json.loads((_RECORDED / f"{solver}.json").read_text()))
 
 
@@ -45,11 +47,15 @@ def measure(
     steps: int,
     precise_steps: int,
 ) -> dict[str, Any]:
+    """Run both modes of a solver on `runs` paired points, into `folder`, and time a chain of each.
+
+    The chains have `steps` steps, but the `precise` mode's is cut short after `precise_steps`.
+    """
     cheap = get_solver(precise.name, precise.cheap_mode, program)
     solvers = {"cheap": cheap, "precise": precise}
     return {
         "solver": precise.name,
-        "version": precise.version,
+        "version": precise.source["version"],
         "modes": {role: solver.mode for role, solver in solvers.items()},
         "environment": environment(),
         "runs": {role: run_designs(solver, folder, pool, runs) for role, solver in solvers.items()},

@@ -7,6 +7,7 @@ from ..markdown import text_table
 
 
 def solver_section(record: dict[str, Any], results: dict[str, Any], live: bool) -> str:
+    """The `results` for a solver's `record`, which was made just now if `live`."""
     where = record["environment"]
     origin = "Run live" if live else "Not run here: redrawn from the shipped record, made"
     precise = record["modes"]["precise"]

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from ...conventions import FIDUCIAL, PARAMETERS
-from ...emulator.emulator import Emulator
+from ...conventions import PARAMETERS, Array
+from ...emulator import Emulator
 from ...inference.measurements import DEFAULT_MEASUREMENTS, load_measurements
-from ...model.domain import Array, Domain
+from ...model.domain import Domain
 from . import label, panels
 
 _SHOWN = ("Yp", "DH")
@@ -36,7 +37,9 @@ def draw_sweeps(
     observed = {measurement.quantity: measurement for measurement in load_measurements(DEFAULT_MEASUREMENTS)}
     for column, parameter in enumerate(PARAMETERS):
         grid = np.linspace(*box[parameter], 200)
-        curves = emulator.predict(**FIDUCIAL._asdict() | {parameter: grid})
+        held: dict[str, Any] = dict(zip(PARAMETERS, next(iter(runs.values()))[parameter][0], strict=False))
+        held[parameter] = grid
+        curves = emulator.predict(**held)
         for n, name in enumerate(_SHOWN):
             panel, band = axes[n, column], observed[name]
             panel.axhspan(
