@@ -1,15 +1,31 @@
 """The `bbnet` command. Each command imports its heavy libraries only when it runs."""
 
+from importlib import import_module
 from typing import Any
 
 import click
 
 from .. import __version__
-from ..errors import BBNetError
-from . import chains, comparing, predicting, retraining
+from ..errors import BBNetError, suggestion
+
+# Each is a module of this package, with a command of the same name.
+COMMANDS = (
+    *("predict", "models", "schramm", "export"),
+    *("example", "fit", "add", "montepython", "plot", "report"),
+    *("generate", "train", "build", "validate", "compare"),
+)
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = cmd_name.lower()
+        if name not in COMMANDS:
+            ctx.fail(f"No such command {cmd_name!r}.{suggestion(name, COMMANDS)}")
+        return getattr(import_module(f".{name}", __name__), name)  # type: ignore[no-any-return]
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -29,17 +45,6 @@ class _Commands(click.Group):
         "show_default": True,
         "token_normalize_func": lambda token: token.lower().replace("_", "-"),
     },
-    commands=[
-        predicting.predict,
-        predicting.models,
-        chains.example,
-        chains.plot,
-        chains.montepython,
-        retraining.generate,
-        retraining.train,
-        retraining.validate,
-        comparing.compare,
-    ],
 )
 @click.version_option(__version__)
 def main() -> None:

@@ -1,18 +1,22 @@
+import csv
 import io
 import json
+from pathlib import Path
 
+import camb.bbn
 import numpy as np
 import pytest
 from cobaya.input import load_input
 from cobaya.run import run as cobaya_run
 
 from cobaya_bbnet import Emulator
-from cobaya_bbnet.cli import main
+from cobaya_bbnet.cli import COMMANDS
+from cobaya_bbnet.conventions import ABUNDANCES
 
 from ..support import DATA, MODELS, POINT, ROOT, STORED_BUNDLE, bbnet, bbnet_error, shipped_input
 
 
-@pytest.mark.parametrize("command", main.commands)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example(command):
     assert f"bbnet {command}" in bbnet(command, "--help").partition("Example")[2]
 
@@ -63,7 +67,7 @@ def test_a_table_in_each_format(folder):
         ("models nothing", "no folder"),
         ("example bbn_stif", "Did you mean 'bbn_stiff'"),
         ("plot chains/none", "no chain"),
-        ("validate points.csv", "no column tau_n"),
+        ("validate points.csv", "none of the columns Yp"),
         ("compare primate", "Did you mean 'primat'"),
         ("generate primat points.csv/runs.csv -n 1", "points.csv"),
         ("predcit", "predict"),
@@ -81,7 +85,7 @@ def test_models_lists_domain_provenance_and_error():
 
 def test_validate_scores_only_unseen_runs(folder):
     report = bbnet("validate", DATA / "alterbbn/rk2_halfstep.csv")
-    assert "The other 34 are scored against alterbbn" in report and "RMSPE" in report
+    assert "The other 35 are scored against alterbbn" in report and "RMSPE" in report
 
 
 def test_validate_never_scores_another_solvers_runs_by_default(folder):
@@ -117,3 +121,61 @@ def test_plot_overlays_chains_with_different_parameters(folder):
     assert r"_a $\b$" in (folder / "both.svg").read_text().replace("\\$", "$")
     assert "Did you mean 'ombh2'" in bbnet_error("plot", "bbn_neff", "--param", "ombh")
     assert "picture format" in bbnet_error("plot", "bbn_neff", "-o", "plot.pgn")
+
+
+def test_a_tables_other_columns_are_kept_as_text(folder):
+    (folder / "points.csv").write_text(
+        'name,ombh2,DeltaN,weight,Yp\n=1+1,0.022,-1,3,0.2\n#2,0.023,0.1,-1.5,0.2\n"B, c",0.024,1,2,0.2\n'
+    )
+    command = ["predict", "points.csv", "--tau-n", 878.4, "--kappa10", 0, "--format"]
+    rows = list(csv.DictReader(io.StringIO(bbnet(*command, "csv"))))
+    assert [(row["name"], row["weight"], row["table_Yp"]) for row in rows] == [
+        ("'=1+1", "3", "0.2"),
+        ("#2", "-1.5", "0.2"),
+        ("B, c", "2", "0.2"),
+    ]
+    as_json = json.loads(bbnet(*command, "json"))
+    assert [(row["name"], row["weight"], row["dNeff"]) for row in as_json] == [
+        ("=1+1", 3, -1),
+        ("#2", -1.5, 0.1),
+        ("B, c", 2, 1),
+    ]
+    (folder / "again.txt").write_text(bbnet(*command, "text"))
+    assert [row["name"] for row in json.loads(bbnet("predict", "again.txt", "--format", "json"))][1:] == [
+        "#2",
+        "B, c",
+    ]
+    assert "both an option and a column" in bbnet_error(*command, "csv", "--dNeff", 0)
+
+
+@pytest.mark.parametrize(
+    ("column", "option"), [("nnu", "--dNeff"), ("N_eff", "--dNeff"), ("log10_kappa10", "--kappa10")]
+)
+def test_an_option_cannot_hide_a_column_under_another_convention(folder, column, option):
+    other = "kappa10" if option == "--dNeff" else "dNeff"
+    (folder / "points.csv").write_text(f"ombh2,tau_n,{other},{column}\n0.022,878,0,2.5\n")
+    assert f"has the column {column}" in bbnet_error("predict", "points.csv", option, 0)
+
+
+CAMB_TABLES = sorted(Path(camb.__file__).parent.glob("P*.dat"))
+
+
+@pytest.mark.parametrize("table", CAMB_TABLES, ids=lambda path: path.stem)
+def test_cambs_tables_are_scored_as_they_are(folder, table):
+    rows = [line.split("|") for line in bbnet("validate", table, "--model", "primat").splitlines()]
+    medians = {
+        row[1].strip(): float(row[5]) for row in rows[::-1] if len(row) > 6 and row[1].strip() in ABUNDANCES
+    }
+    assert medians.keys() == {"Yp", "DH"} and abs(medians["Yp"]) < 0.25
+
+
+def test_cambs_table_gives_points_and_a_model(folder):
+    table = Path(camb.__file__).with_name("PRIMAT_Yp_DH_ErrorMC_2024.dat")
+    rows = json.loads(
+        bbnet("predict", table, "--tau-n", 878.4, "--kappa10", 0, "--model", "primat", "--format", "json")
+    )
+    assert [row["Yp"] for row in rows] == pytest.approx([row["Yp^BBN"] for row in rows], rel=3e-3)
+    bbnet("train", table, "--width", 6, "--steps", 60, "-o", "mine")
+    mine, theirs = Emulator.load("mine"), camb.bbn.get_predictor(table.name)
+    assert (mine.inputs, mine.outputs) == (("ombh2", "dNeff"), ("Yp", "DH"))
+    assert mine.predict(0.0223, 0.3).Yp == pytest.approx(theirs.Y_p(0.0223, 0.3), rel=3e-4)

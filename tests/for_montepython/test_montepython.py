@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from cobaya_bbnet import Emulator
-from cobaya_bbnet.model.bundle import locate
+from cobaya_bbnet.model.storage import locate
 
 from ..support import ROOT, assert_same_posterior, bbnet, moments, run
 

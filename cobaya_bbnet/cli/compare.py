@@ -8,14 +8,12 @@ from pathlib import Path
 import click
 
 from ..errors import BBNetError, require_choice
-from ..solvers import SOLVERS, get_solver
-from ..solvers.base import ProgramSolver
+from ..solvers import PROGRAMS, SOLVERS, get_solver
 from . import options
 
 
 def _is_at_hand(name: str) -> bool:
-    solver = SOLVERS[name]
-    return bool(os.environ.get(solver.variable()) if issubclass(solver, ProgramSolver) else find_spec(name))
+    return bool(os.environ.get(PROGRAMS[name].variable()) if name in PROGRAMS else find_spec(name))
 
 
 @click.command()
