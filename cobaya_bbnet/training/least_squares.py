@@ -14,7 +14,7 @@ from .sample import Batch
 PROBE_STEP = 0.1
 LARGEST_BEND = 0.75  # acceleration over velocity, past which a step is not trusted
 SMALLEST_DAMPING = 1e-17  # relative to the mean curvature; less is lost to rounding
-_ROWS_AT_A_TIME = 4096  # bounds the memory of the Gram matrix's outer products
+_ROWS_AT_A_TIME = 2048  # bounds the memory of the Gram matrix's outer products
 
 
 def residuals(network: Network, batch: Batch) -> Tensor:
@@ -66,11 +66,24 @@ class _Jacobian:
         for a, b in combinations_with_replacement(range(len(self.inputs)), 2):
             outer = self.sensitivities[a][rows].mT @ self.sensitivities[b][rows]
             inner = self.inputs[a][rows, :, None] * self.inputs[b][rows, None, :]
-            block = (outer.flatten(1).T @ inner.flatten(1)).view(*outer.shape[1:], *inner.shape[1:])
+            if a == b:  # both are symmetric, so a quarter of the products will do
+                (outer, spread_outer), (inner, spread_inner) = _triangle(outer), _triangle(inner)
+                block = (outer.T @ inner)[spread_outer][:, :, spread_inner]
+            else:
+                block = (outer.flatten(1).T @ inner.flatten(1)).view(*outer.shape[1:], *inner.shape[1:])
             blocks[a, b] = block.permute(0, 2, 1, 3).flatten(2).flatten(0, 1)
             blocks[b, a] = blocks[a, b].T
         indices = range(len(self.inputs))
         return torch.cat([torch.cat([blocks[a, b] for b in indices], dim=1) for a in indices])
+
+
+def _triangle(matrices: Tensor) -> tuple[Tensor, Tensor]:
+    """The upper triangles (n, entries) of symmetric `matrices`, and the entry at each place of a matrix."""
+    size = matrices.shape[1]
+    rows, columns = torch.triu_indices(size, size, device=matrices.device)
+    entries = rows.new_empty((size, size))
+    entries[rows, columns] = entries[columns, rows] = torch.arange(len(rows), device=matrices.device)
+    return matrices.flatten(1).index_select(1, rows * size + columns), entries
 
 
 def _get(layers: list[nn.Linear]) -> Tensor:
