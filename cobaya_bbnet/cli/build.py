@@ -42,7 +42,7 @@ _TABLES = {
         _Table("rates", "rates", "small", 240, 4),
     ],
 }
-_SIZES = {"primat": {"width": 12, "steps": 1500}, "primat_extended": {"width": 32, "steps": 1500}}
+_SIZES = {"primat": {"width": 12, "steps": 1500}, "primat_extended": {"width": 20, "steps": 150}}
 
 
 @click.command()

@@ -52,7 +52,7 @@ class Bundle:
         scripts: Mapping[str, bytes],
         fitted_points: Array,
     ) -> "Bundle":
-        """From a `spec`, the manifest's other keys, each network's `weights` and script, and the fit's points."""
+        """From a `spec`, the manifest's other keys, the networks, and the points that they saw."""
         flat = {f"{net}/{name}": array for net in weights for name, array in weights[net].items()}
         files = {
             WEIGHTS: safetensors.numpy.save(flat),

@@ -24,7 +24,7 @@ SLOWEST, FASTEST = 0.67, 1.5
 _SMOOTH_KNOTS = 11
 _ROUGHNESS = 0.11
 # The detail allowed, against T in MeV. It is least near 60 keV, where D/H is most sensitive.
-_DETAIL = {0.001: 0.09, 0.01: 0.07, 0.03: 0.03, 0.045: 0.018, 0.08: 0.018, 0.2: 0.05, 2.0: 0.06, 10.0: 0.09}
+_DETAIL = {0.001: 0.09, 0.01: 0.07, 0.03: 0.028, 0.045: 0.014, 0.08: 0.014, 0.2: 0.042, 2: 0.052, 10: 0.09}
 
 
 def new_limits(curves: Curves) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def _too_large(value: float, low: float, high: float) -> str:
 
 
 def _too_sharp(value: float, _: float, high: float) -> str:
-    return f"H is too rough: {abs(value):.1%} of it is finer than the model resolves, over the limit of {high:.1%}"
+    return f"H is too rough: {abs(value):.1%} of it is too fine to resolve, over the limit of {high:.1%}"
 
 
 def _too_rough(value: float, _: float, high: float) -> str:

@@ -38,8 +38,9 @@ class Spec:
         """What the networks take: `inputs`, but with a curve's coefficients in place of the fluids."""
         if self.expansion is None:
             return self.inputs
+        # The abundances follow sums of the coefficients, so their logarithms would be harder to learn from.
         others = (each for each in self.inputs if each.name not in FLUIDS)
-        return (*others, *(Input(name, 0.01, 10.0, 0.0, "") for name in self.expansion.curves.names))
+        return (*others, *(Input(name, 0.0, 10.0, None, "") for name in self.expansion.curves.names))
 
     def to_manifest(self) -> dict[str, Any]:
         """The spec as the current format stores it."""
