@@ -6,7 +6,7 @@ from cobaya_bbnet.analysis.compare.record import environment
 from cobaya_bbnet.analysis.markdown import text_table
 from cobaya_bbnet.errors import require_choice
 
-from . import calls, samplers, start_up
+from . import calls, posteriors, samplers, start_up
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -15,6 +15,8 @@ BENCHMARKS = {
         calls.batches,
         samplers.cobaya,
         samplers.montepython,
+        posteriors.posteriors,
+        posteriors.fit,
         start_up.processes,
     )
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cobaya_bbnet.model.domain import Array
+from cobaya_bbnet.conventions import Array
 
 Rows = list[tuple[object, ...]]
 
@@ -28,6 +28,6 @@ def command(*arguments: object, cwd: Path | None = None) -> Callable[[], object]
 
 
 def random_points(domain: Mapping[str, Sequence[float]], count: int) -> Array:
-    """(4, count), spread over the whole domain so that every expert is used."""
+    """(inputs, count), uniform over `domain`."""
     rng = np.random.default_rng(0)
     return np.array([rng.uniform(low, high, count) for low, high in domain.values()])
