@@ -61,11 +61,14 @@ FIDUCIAL: dict[str, Values] = {"ombh2": 0.02237, "tau_n": 878.4, "dNeff": 0.0, "
 ZERO_IF_ABSENT = {"dNeff": 0.0, "kappa10": 0.0, "xi_e": 0.0}
 
 _MASS_RATIO = 4.0 * HYDROGEN_MASS / HELIUM_MASS
+_AS_FLOATS = _MASS_RATIO, 1.0 - _MASS_RATIO
+_AS_ARRAYS = tuple(map(np.array, _AS_FLOATS))  # converting a float costs NumPy as much as a short sum
 
 
 def helium_mass_fraction(Yp: Values) -> Values:
     """YHe, which CAMB and CLASS take, from `Yp` = 4 n_He / n_b, which observers quote."""
-    return Yp / (_MASS_RATIO + (1.0 - _MASS_RATIO) * Yp)
+    constant, slope = _AS_ARRAYS if type(Yp) is np.ndarray else _AS_FLOATS
+    return Yp / (constant + slope * Yp)
 
 
 def helium_nucleon_fraction(YHe: Values) -> Values:
@@ -79,5 +82,5 @@ def eta10_per_ombh2(Yp: float) -> float:
 
 
 def response_names(abundances: Sequence[str]) -> list[str]:
-    """A run table's columns for the change in ln(abundance) per sigma of each rate, abundance by abundance."""
+    """A run table's columns for the change in ln(abundance) per sigma of each rate."""
     return [f"{abundance}:{reaction}" for abundance in abundances for reaction in REACTIONS]

@@ -57,7 +57,9 @@ def validate(tables: tuple[Path, ...], model: str, tau_n: float | None, output: 
     points, true = join(runs, list(domain), outputs)
     inside = usable = contains(domain, points)
     if inputs == emulator.spec.network_inputs:
-        usable = inside & (find_twins(domain, points, emulator.bundle.fitted_points()) < 0)
+        fitted = emulator.bundle.fitted_points()
+        named = dict(list(domain.items())[: fitted.shape[1]])
+        usable = inside & (find_twins(named, points[:, : len(named)], fitted) < 0)
     counts = (
         f"Of {len(points)} runs, {np.sum(~inside)} are outside the model's domain and "
         f"{np.sum(inside & ~usable)} were seen in its fit."

@@ -3,15 +3,16 @@
 import math
 import reprlib
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableSequence, Sequence
 from functools import lru_cache
+from math import log
 from typing import Any
 
 import numpy as np
 
 from ..conventions import ZERO_IF_ABSENT, Array, Values
 from ..errors import BBNetError, DomainError, NotANumberError, suggestion
-from ..model.domain import Domain, corners, outside_error, within
+from ..model.domain import Domain, Input, corners, outside_error, within
 
 MAX_POINTS = 100_000_000
 PLAIN_NUMBERS = frozenset({float, int, np.float64})
@@ -49,6 +50,8 @@ def bind(
 
 def real_array(name: str, value: Values) -> Values:
     """The input `name` as an array, or as a tensor: torch.func's cannot leave torch at all."""
+    if type(value) is np.ndarray and value.dtype is _FLOAT64:
+        return value
     if is_tensor(value):
         if sys.modules["torch"]._C._functorch.is_batchedtensor(value):
             raise BBNetError(
@@ -90,39 +93,64 @@ def require_inside(name: str, array: Values, bounds: tuple[float, float]) -> Non
             raise outside_error(name, value, bounds, f" (at index {position})" if array.ndim else "")
 
 
-class QuickChecks:
-    """Tests for the common, valid calls to a model with this `domain`. What fails them gets the full checks."""
+def point_loader(
+    inputs: Sequence[Input], memory: MutableSequence[float], transformed: bool
+) -> Callable[[Sequence[Values]], bool]:
+    """The quick test for the commonest call: whether some values are plain numbers in the ranges of `inputs`.
+
+    As it goes it writes them to `memory`, `transformed` as networks see them or else as they are.
+    """
+    plan = [
+        (n, float(each.low), float(each.high), each.log_offset if transformed else None)
+        for n, each in enumerate(inputs)
+    ]
+
+    def load(values: Sequence[Values]) -> bool:
+        for n, low, high, offset in plan:
+            value = values[n]
+            if type(value) is not float:
+                if type(value) not in PLAIN_NUMBERS:
+                    return False
+                value = float(value)  # NumPy's own scalars are slow
+            if not low <= value <= high:
+                return False
+            memory[n] = value if offset is None else log(value + offset)
+        return True
+
+    return load
+
+
+class ShortBatches:
+    """The quick test for a batch of up to `most_points` in `domain`. What fails it gets the full checks."""
 
     def __init__(self, domain: Domain, most_points: int) -> None:
-        self._bounds = [(float(low), float(high)) for low, high in domain.values()]
         self._most_points = most_points
         # Whole arrays, because broadcasting would cost more than the comparison.
         self._corners = lru_cache(4)(
             lambda count: tuple(np.repeat(corners(domain)[..., None], count, axis=2))
         )
 
-    def is_point(self, values: Sequence[Values]) -> bool:
-        """Whether `values` are plain numbers inside the domain."""
-        for value, (low, high) in zip(values, self._bounds):  # noqa: B905 (either doubles the time)
-            if type(value) not in PLAIN_NUMBERS or not low <= value <= high:
-                return False
-        return True
-
-    def as_short_batch(self, values: Sequence[Values]) -> Array | None:
-        """The points (inputs, n), if `values` are plain numbers and equally long vectors inside the domain."""
-        count = 0
+    def points(self, values: Sequence[Values]) -> Array | None:
+        """The points (inputs, n), if `values` are numbers and equally long vectors inside the domain."""
+        count, vectors = 0, 0
         for value in values:
             if type(value) is np.ndarray and value.ndim == 1 and value.dtype is _FLOAT64:
-                if len(value) != (count := count or len(value)) or not count:
+                if vectors and len(value) != count:
                     return None
+                count, vectors = len(value), vectors + 1
             elif type(value) not in PLAIN_NUMBERS:
                 return None
         if not 0 < count <= self._most_points:
             return None
-        points = np.empty((len(values), count))
-        for row, value in enumerate(values):
-            points[row] = value
-        return points if np.count_nonzero(within(points, *self._corners(count))) == points.size else None
+        if vectors == len(values):
+            points = np.array(values)
+        else:
+            points = np.empty((len(values), count))
+            for row, value in enumerate(values):
+                points[row] = value
+        low, high = self._corners(count)
+        # Looking for a zero byte takes a tenth of the time of all().
+        return None if 0 in (low <= points).tobytes() or 0 in (points <= high).tobytes() else points
 
 
 def chunks(arrays: Sequence[Array], size: int) -> Iterator[tuple[slice, Array]]:

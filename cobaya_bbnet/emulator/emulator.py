@@ -15,10 +15,11 @@ from ..model.curves import Background
 from ..model.domain import Domain
 from ..model.expansion import Expansion
 from ..model.storage import read_bundle
-from .arguments import QuickChecks, bind
+from .arguments import PLAIN_NUMBERS, ShortBatches, bind
 from .batches import Batches, Finish
 from .engines import make_engine
 from .history import History
+from .numpy_engine import PointResult
 from .results import Abundances, result_type
 
 DEFAULT_MODEL = "alterbbn"
@@ -44,10 +45,11 @@ class Emulator:
         )
         self._options = (engine, device, experts)
         self._engine = make_engine(bundle, self.spec.bands if experts else (), engine, device)
-        self._history = History(self.spec.expansion, self.inputs) if self.spec.expansion else None
-        self._quick = QuickChecks(self.spec.domain, 0 if self._history else self._engine.chunk)
+        self._history = History(self.spec.expansion, self.spec.inputs) if self.spec.expansion else None
+        self._short = ShortBatches(self.spec.domain, 0 if self._history else self._engine.chunk)
         self._batches = Batches(self._engine, self.spec.domain, self._history)
         self.optional_inputs = ("xi_e",) if self._history else ()
+        self._rows = range(len(self.outputs))
         self._result = result_type(self.outputs)
         self._Yp = self.outputs.index("Yp") if "Yp" in self.outputs else None
         # itemgetter gives a tuple only for two or more names.
@@ -56,8 +58,8 @@ class Emulator:
         )
         if bundle.manifest["format"] == 1 and bundle.manifest["provenance"]["solver"] == "alterbbn":
             warnings.warn(
-                "This AlterBBN model labels dNeff by Eq. 4 of the BBNet paper, so its N_eff is 3.0698 + 0.99277 "
-                "dNeff, not 3.044 + dNeff. Train it again: `bbnet train` relabels its run tables.",
+                "This AlterBBN model labels dNeff by Eq. 4 of the BBNet paper, so its N_eff is 3.0698 + "
+                "0.99277 dNeff, not 3.044 + dNeff. Train it again: `bbnet train` relabels its run tables.",
                 stacklevel=3,
             )
 
@@ -117,12 +119,12 @@ class Emulator:
                 (N_eff - 3.044) and `kappa10` (a stiff fluid's density over the photons' at 10 MeV). The
                 extended ones also take `xi_e` (mu / T of the electron neutrinos), which defaults to zero.
         """
-        values, factor, point = self._prepare(args, kwargs, expansion)
-        if point:
-            return self._named(self._engine.at_point(point, False)[0])
-        points = self._quick.as_short_batch(values)
+        values, factor, found = self._start(args, kwargs, expansion, False)
+        if found:
+            return self._named(found[0])
+        points = self._short.points(values)
         if points is not None:
-            return self._named([*self._engine.abundances(points)])
+            return self._columns(self._engine.abundances(points))
         return self._result(*self._batches.evaluate(values, factor, self._columns, with_responses=False))  # type: ignore[no-any-return]
 
     def predict_with_responses(
@@ -132,14 +134,13 @@ class Emulator:
 
         The arguments are those of `predict`.
         """
-        values, factor, point = self._prepare(args, kwargs, expansion, needs_rates=True)
-        if point:
-            abundances, responses = self._engine.at_point(point, True)
-            return self._named(abundances), responses.copy()
+        values, factor, found = self._start(args, kwargs, expansion, True)
+        if found:
+            return self._named(found[0]), found[1].copy()
         *columns, responses = self._batches.evaluate(
             values,
             factor,
-            lambda found, responses, _: [*self._columns(found), responses],
+            lambda each, responses, _: [*self._columns(each), responses],
             with_responses=True,
         )
         return self._result(*columns), responses
@@ -149,11 +150,13 @@ class Emulator:
 
         The arguments are those of `predict`.
         """
-        values, factor, point = self._prepare(args, kwargs, expansion, needs_rates=True)
-        if point:
-            abundances, responses = self._engine.at_point(point, True)
-            shifts = responses.T * abundances
+        values, factor, found = self._start(args, kwargs, expansion, True)
+        if found:
+            shifts = found[1].T * np.array(found[0])
             return shifts.T.dot(shifts)
+        points = self._short.points(values)
+        if points is not None:
+            return _covariances(self._engine.abundances(points), self._engine.responses(points), True)[0]
         return self._batches.evaluate(values, factor, _covariances, with_responses=True)[0]
 
     def evaluate_anywhere(
@@ -170,11 +173,20 @@ class Emulator:
 
         A point outside the domain has `inside` false, and the abundances of a point inside.
         """
-        values, factor = self._bound(args, kwargs), self._factor(expansion)
+        values, factor = bind(self.inputs, self.optional_inputs, args, kwargs), self._factor(expansion)
+        points = (
+            None
+            if factor is not None or not PLAIN_NUMBERS.issuperset(map(type, extras))
+            else self._short.points(values)
+        )
+        if points is not None:
+            responses = self._engine.responses(points).copy() if with_responses else None
+            inside = np.full(points.shape[1], True)
+            return list(finish(self._columns(self._engine.abundances(points)), responses, inside, *extras))
         return self._batches.evaluate(
             values,
             factor,
-            lambda found, *rest: finish(self._named([*found]), *rest),
+            lambda found, *rest: finish(self._columns(found), *rest),
             with_responses=with_responses,
             strict=False,
             extras=extras,
@@ -185,31 +197,28 @@ class Emulator:
         parts = np.array_split(points, 1 + len(points) // self._engine.chunk)
         return self._named([*np.hstack([self._engine.abundances(part.T) for part in parts])])
 
-    def _prepare(
+    def _start(
         self,
         args: Sequence[Values],
         kwargs: Mapping[str, Values],
         expansion: Expansion | None,
-        needs_rates: bool = False,
-    ) -> tuple[Sequence[Values], Values, Sequence[float] | None]:
-        """A call's values and expansion factor and, if they make one valid point, the networks' inputs."""
-        if needs_rates and not self.reactions:
+        with_responses: bool,
+    ) -> tuple[Sequence[Values], Values, PointResult]:
+        """A call's values and expansion factor and, if they make one valid point, the engine's answer."""
+        if with_responses and not self.reactions:
             raise BBNetError("This model has no nuclear-rate responses. Train it with --rates to add them.")
-        values = self._bound(args, kwargs)
-        if not (self._history or expansion is not None):
-            return values, None, values if self._quick.is_point(values) else None
+        try:
+            values = self._by_name(kwargs) if kwargs else args
+        except KeyError:
+            values = ()
+        if not len(values) == len(args) + len(kwargs) == len(self.inputs):
+            values = bind(self.inputs, self.optional_inputs, args, kwargs)
+        if expansion is None and self._history is None:
+            is_array = type(values[0]) is np.ndarray
+            return values, None, None if is_array else self._engine.at_point(values, with_responses, None)
         factor = self._factor(expansion)
-        if self._history and type(factor) is np.ndarray and factor.ndim == 1 and self._quick.is_point(values):
-            return values, factor, self._history.at_point(values, factor)
-        return values, factor, None
-
-    def _bound(self, args: Sequence[Values], kwargs: Mapping[str, Values]) -> Sequence[Values]:
-        if len(args) + len(kwargs) == len(self.inputs):
-            try:
-                return self._by_name(kwargs) if kwargs else args
-            except KeyError:
-                pass
-        return bind(self.inputs, self.optional_inputs, args, kwargs)
+        point = self._history.at_point(values, factor) if self._history else None
+        return values, factor, self._engine.at_point(point[0], with_responses, point[1]) if point else None
 
     def _factor(self, expansion: Expansion | None) -> Values:
         if expansion is not None and not self._history:
@@ -221,8 +230,9 @@ class Emulator:
             abundances.append(helium_mass_fraction(abundances[self._Yp]))
         return tuple.__new__(self._result, abundances)  # type: ignore[no-any-return]
 
-    def _columns(self, abundances: Values, *_: Values) -> Sequence[Values]:
-        return self._named([*abundances])
+    def _columns(self, abundances: Values, *_: Values) -> Abundances:
+        # By index: iterating over an array ends in an exception, which costs as much as all its rows.
+        return self._named([*map(abundances.__getitem__, self._rows)])
 
 
 def abundance_array(emulator: Emulator, points: Array) -> Array:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from ..conventions import Array
+from ..conventions import Array, Values
 from ..errors import BBNetError, require_choice, require_device_name, require_package
 from ..model.bundle import Bundle
 from ..model.routing import Band
-from .numpy_engine import NumpyEngine
+from .numpy_engine import NumpyEngine, PointResult
 
 ENGINES = ("auto", "numpy", "torchscript")
 
@@ -21,8 +21,12 @@ class Engine(Protocol):
     name: str
     chunk: int  # the most points for one call to `abundances` or `responses`
 
-    def at_point(self, point: Sequence[float], with_responses: bool) -> tuple[list[float], Array]:
-        """The abundances at one point and, if asked for, the responses (outputs, reactions)."""
+    def at_point(self, values: Sequence[Values], with_responses: bool, curve: Array | None) -> PointResult:
+        """The abundances and, if asked for, the responses (outputs, reactions).
+
+        This alone checks its `values`, and gives None unless they are one valid point. They are the
+        networks' inputs, up to the coefficients of any `curve`.
+        """
 
     def abundances(self, points: Array) -> Array:
         """(outputs, n) from (inputs, n)."""

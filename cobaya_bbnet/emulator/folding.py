@@ -17,6 +17,14 @@ from ..model.spec import GELU, SIGMOID_GELU, SIGMOID_SLOPE, Spec
 
 # Each activation is x gate(slope x).
 _GATES = {GELU: (ndtr, 1.0), SIGMOID_GELU: (expit, SIGMOID_SLOPE)}
+# The sigmoid is also 1 / (1 + 2^(slope x)) with this slope. That takes more calls, but less time a value.
+_BASE_2_SLOPE = -SIGMOID_SLOPE / np.log(2)
+
+
+def _one_plus_power_of_2(values: Array, result: Array) -> None:
+    with np.errstate(over="ignore"):  # an infinite denominator gives the right answer
+        np.exp2(values, result)
+    result += 1.0
 
 
 class Stack:
@@ -26,8 +34,11 @@ class Stack:
     The first matrix reads the inputs and the 1. Each later one reads the 1 and all the activations before it.
     """
 
-    def __init__(self, spec: Spec, networks: Sequence[Weights]) -> None:
+    def __init__(self, spec: Spec, networks: Sequence[Weights], for_many_points: bool = False) -> None:
         self._gate, slope = _GATES[spec.activation]
+        self._apply_gate: Callable[..., Array] = np.multiply
+        if for_many_points and spec.activation == SIGMOID_GELU:
+            self._gate, self._apply_gate, slope = _one_plus_power_of_2, np.divide, _BASE_2_SLOPE
         self._input_count = len(spec.network_inputs)
         folded = [_fold(weights, slope) for weights in networks]
         # For each network, the entries of the vector, counted from the 1, that it has so far.
@@ -50,11 +61,14 @@ class Stack:
             [_spread(own[-1], places, size) for own, places in zip(folded, entries, strict=True)]
         )
 
-    def bind(self, *shape: int) -> tuple[Array, Callable[[], Array]]:
-        """Memory for points of this `shape`: where to put their transformed inputs, and the forward pass.
+    def bind(self, *shape: int) -> tuple[Array, Array, Callable[[], None]]:
+        """Memory for points of this `shape`: their transformed inputs, and every network's outputs.
 
-        The pass returns every network's outputs, (outputs, *shape), in memory that its next call overwrites.
+        The function that comes with them is the forward pass from the one to the other.
         """
+        if shape == (1,):  # products with a vector are quicker than those with a matrix of one column
+            inputs, outputs, on_vector = self.bind()
+            return inputs[:, None], outputs[:, None], on_vector
         vector = np.empty((self._input_count + self._head.shape[1], *shape))
         vector[self._input_count] = 1.0
         layers: list[tuple[Callable[[Array, Array], Array], Array, Array, Array]] = []
@@ -64,17 +78,17 @@ class Stack:
             activations = vector[start : start + len(matrix)]
             layers.append((matrix.dot, earlier, np.empty_like(activations), activations))
             start += len(matrix)
-        gate, multiply, head = self._gate, np.multiply, self._head.dot
+        gate, apply_gate, head = self._gate, self._apply_gate, self._head.dot
         all_activations, outputs = vector[self._input_count :], np.empty((len(self._head), *shape))
 
-        def forward() -> Array:
+        def forward() -> None:
             for dot, earlier, before, after in layers:
                 dot(earlier, before)
                 gate(before, after)
-                multiply(after, before, after)
-            return head(all_activations, outputs)
+                apply_gate(before, after, after)
+            head(all_activations, outputs)
 
-        return vector[: self._input_count], forward
+        return vector[: self._input_count], outputs, forward
 
 
 def _spread(rows: Array, places: list[int], size: int) -> Array:
@@ -84,7 +98,7 @@ def _spread(rows: Array, places: list[int], size: int) -> Array:
 
 
 def _fold(weights: Weights, slope: float) -> list[Array]:
-    """One network's matrices: the first on [transformed inputs, 1], the others on [1, its activations so far].
+    """One network's matrices: the first on [inputs, 1], the others on [1, its activations so far].
 
     The vector holds `slope` times each activation, which is then y gate(y) with no further product.
     """

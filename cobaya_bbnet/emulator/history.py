@@ -2,24 +2,29 @@
 
 import math
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from ..conventions import Array, Values
 from ..errors import BBNetError, NotANumberError
+from ..model.domain import Input
 from ..model.expansion import CurveDomain, Expansion
 from ..model.spec import FLUIDS
-from .arguments import real_array
+from .arguments import point_loader, real_array
 
 
 class History:
-    """For a model that takes the inputs `names`, and answers for the curves of `domain`."""
+    """For a model that takes these `inputs`, and answers for the curves of `domain`."""
 
-    def __init__(self, domain: CurveDomain, names: Sequence[str]) -> None:
+    def __init__(self, domain: CurveDomain, inputs: Sequence[Input]) -> None:
+        names = [each.name for each in inputs]
+        self._is_point = point_loader(inputs, [0.0] * len(inputs), transformed=False)
         self._domain, self._curves = domain, domain.curves
         self._fluids = [names.index(name) for name in FLUIDS]
         self._others = [n for n, name in enumerate(names) if name not in FLUIDS]
+        self._pick_fluids, self._pick_others = itemgetter(*self._fluids), itemgetter(*self._others)
         self._densities = np.array(
             [np.ones_like(self._curves.stiff), self._curves.radiation, self._curves.stiff]
         )
@@ -34,19 +39,26 @@ class History:
         count = len(self._curves.log_T)
         if factor.ndim and factor.shape[-1] not in (1, count):
             raise BBNetError(
-                f"expansion gave the shape {tuple(factor.shape)}, but its last axis must match bg.T, which has "
-                f"{count} values, or have one. For a value for each point of a batch, write values[:, None]."
+                f"expansion gave the shape {tuple(factor.shape)}, but its last axis must match bg.T, which "
+                f"has {count} values, or have one. For a value for each point of a batch, write values[:, "
+                "None]."
             )
         return factor if factor.ndim else factor[None]
 
-    def at_point(self, values: Sequence[float], factor: Array) -> list[float]:
-        """The networks' inputs for one point, or `DomainError`."""
-        dNeff, kappa10 = (values[n] for n in self._fluids)
+    def at_point(self, values: Sequence[Values], factor: Values) -> tuple[Sequence[float], Array] | None:
+        """The networks' named inputs and coefficients, if `values` and `factor` make one point in range.
+
+        A curve outside the domain raises `DomainError`.
+        """
+        if type(factor) is not np.ndarray or factor.ndim > 1 or not self._is_point(values):
+            return None
+        dNeff, kappa10 = self._pick_fluids(values)
         curve = (
-            np.sqrt(np.dot((1.0, dNeff, kappa10), self._densities)) * factor if dNeff or kappa10 else factor
+            np.sqrt(np.array((1.0, dNeff, kappa10)).dot(self._densities))
+            if dNeff or kappa10
+            else self._densities[0]
         )
-        coefficients, _ = self._checked(curve if len(curve) > 1 else curve * self._densities[0], strict=True)
-        return [values[n] for n in self._others] + coefficients.tolist()  # type: ignore[no-any-return]
+        return self._pick_others(values), self._checked(curve * factor, strict=True)[0]
 
     def on_batch(self, points: Array, factors: Array, strict: bool) -> tuple[Array, Values]:
         """The networks' inputs for `points` (inputs, n) and `factors` (n, T), and which are in the domain.
@@ -72,11 +84,12 @@ class History:
         ), inside
 
     def _checked(self, curves: Array, strict: bool) -> tuple[Array, Values]:
-        if curves.size and not 0 < curves.flat[curves.argmin()] <= curves.flat[curves.argmax()] < math.inf:
+        if curves.size and not 0 < curves.item(curves.argmin()) <= curves.item(curves.argmax()) < math.inf:
             at = np.unravel_index(np.argmin((curves > 0) & (curves < math.inf)), curves.shape)
             raise NotANumberError(
-                f"expansion must be a positive, finite factor, but at T = {self._curves.background.T[at[-1]]:.3g} "
-                f"MeV it makes H {curves[at]:.3g} times the standard."
+                "expansion must be a positive, finite factor, but at T = "
+                f"{self._curves.background.T[at[-1]]:.3g} MeV it makes H {curves[at]:.3g} times the "
+                "standard."
             )
         coefficients, measures = self._domain.measure(curves)
         if strict:

@@ -36,7 +36,8 @@ class ParametrisedExpansion:
             _, *arguments = inspect.signature(self._function).parameters.values()
         except Exception as error:
             raise BBNetError(
-                f'expansion must be a function such as "lambda bg, G: G**0.5", not {function!r:.200}: {error}.'
+                f'expansion must be a function such as "lambda bg, G: G**0.5", '
+                f"not {function!r:.200}: {error}."
             ) from None
         if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in arguments):
             raise BBNetError("expansion must name each of its parameters, with no * or ** argument.")
@@ -52,7 +53,10 @@ class ParametrisedExpansion:
         return lambda background: self._call(background, own)
 
     def checksum(self) -> str:
-        """What a chain records, so that it cannot resume on another function. An imported one is judged by its values."""
+        """What a chain records, so that it cannot resume on another function.
+
+        An imported one is judged by its values.
+        """
         digest = hashlib.sha256("".join(self._text.split()).encode())
         for size in (0.03, 0.7, 1.3):
             values = {name: size * (1 + 0.1 * n) for n, name in enumerate(self.required)}

@@ -3,13 +3,16 @@
 import io
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from ..conventions import Array, Values
 from ..model.bundle import Bundle, script_name
-from ..model.routing import RESPONSE, Band, route
+from ..model.routing import BASE, RESPONSE, Band, answering_network, route
 from ..model.torch_support import resolve_device, torchscript_allowed
+from .arguments import point_loader
+from .numpy_engine import PointResult
 
 
 class TorchEngine:
@@ -20,7 +23,7 @@ class TorchEngine:
     def __init__(self, bundle: Bundle, bands: Sequence[Band], device: str) -> None:
         self.device = resolve_device(device)
         self.chunk = 4096 if device == "cpu" else 1 << 18
-        self._outputs, self._bands = bundle.spec.outputs, bands
+        self._inputs, self._outputs, self._bands = bundle.spec.network_inputs, bundle.spec.outputs, bands
         with torchscript_allowed():
             self._networks = {
                 name: torch.jit.load(io.BytesIO(bundle.files[script_name(name)]), self.device)
@@ -50,9 +53,13 @@ class TorchEngine:
     def responses(self, points: Array) -> Array:
         return self.tensor_responses(self.tensor(points).T).cpu().numpy()
 
-    def at_point(self, point: Sequence[float], with_responses: bool) -> tuple[list[float], Array]:
-        tensor = self.tensor([point])
-        abundances = route(self._networks, self._bands, tensor, self._outputs)[0].tolist()
-        return abundances, (
-            self.tensor_responses(tensor[0]) if with_responses else tensor[0, :0]
-        ).cpu().numpy()
+    def at_point(self, values: Sequence[Values], with_responses: bool, curve: Array | None) -> PointResult:
+        point = [0.0] * len(values)
+        if not point_loader(self._inputs[: len(values)], point, transformed=False)(values):
+            return None
+        tensor = self.tensor(point if curve is None else point + curve.tolist())
+        abundances = self._networks[BASE](tensor).tolist()
+        number = self._bands and answering_network(self._bands, abundances[self._outputs.index("DH")])
+        if number:
+            abundances = self._networks[self._bands[number - 1].network](tensor).tolist()
+        return abundances, self.tensor_responses(tensor).cpu().numpy() if with_responses else np.empty(0)

@@ -96,5 +96,5 @@ class Bundle:
         return networks
 
     def fitted_points(self) -> Array:
-        """The points that the fit saw: (runs, the networks' inputs)."""
+        """The points that the fit saw: (runs, the networks' named inputs)."""
         return safetensors.numpy.load(self.files[FITTED])["points"]

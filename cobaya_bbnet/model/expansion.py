@@ -80,12 +80,13 @@ class CurveDomain:
         smoothed = spline_basis(knots, centres) @ least_squares_map(spline_basis(knots, log_T), log_T)
         # From the logarithms of the coefficients to their curve's distance from a smooth one.
         self._stray = (spline_basis(curves.knots, centres) - smoothed @ curves.basis).T.copy()
+        self._ones = np.ones(len(log_T))  # quicker to subtract than a number
         self._fit, self._basis = curves.fit.T.copy(), curves.basis.T.copy()
 
     def measure(self, factor: Array) -> tuple[Array, Array]:
         """The coefficients of curves H / H_standard (..., temperatures), and all that is limited in them."""
-        coefficients = (1.0 / factor).dot(self._fit)
-        detail = coefficients.dot(self._basis) * factor - 1.0
+        coefficients = np.reciprocal(factor).dot(self._fit)
+        detail = coefficients.dot(self._basis) * factor - self._ones
         # Only a curve that the other limits refuse has a negative coefficient.
         roughness = np.log(np.abs(coefficients)).dot(self._stray)
         return coefficients, np.concatenate([factor, detail, roughness], axis=-1)
@@ -97,7 +98,7 @@ class CurveDomain:
 
     def require_inside(self, measures: Array) -> None:
         """Raise `DomainError`, with the temperature and the limit, unless every curve is in the domain."""
-        if np.count_nonzero(within(measures, self._low, self._high)) == measures.size:
+        if 0 not in within(measures, self._low, self._high).tobytes():  # far quicker than all()
             return
         rows = measures.reshape(-1, len(self._low))
         row = rows[self.inside(rows).argmin()]

@@ -34,8 +34,8 @@ PAPER_BANDS = (Band("expert1", 1e-5, math.nextafter(1e-3, 1)), Band("expert2", 1
 def answering_network(bands: Sequence[Band], base_DH: Values) -> Values:
     """For each of the base network's D/H, 0 if the base stands, or n for the expert of the nth band."""
     number = 0
-    for n, band in enumerate(bands, start=1):
-        number = number + n * ((band.low <= base_DH) & (base_DH < band.high))
+    for n, (_, low, high, _) in enumerate(bands, start=1):
+        number = number + n * ((low <= base_DH) & (base_DH < high))
     return number
 
 

@@ -42,6 +42,11 @@ class Spec:
         others = (each for each in self.inputs if each.name not in FLUIDS)
         return (*others, *(Input(name, 0.0, 10.0, None, "") for name in self.expansion.curves.names))
 
+    @property
+    def named_input_count(self) -> int:
+        """How many of `network_inputs` come before any curve's coefficients."""
+        return len(self.inputs) - len(FLUIDS) * bool(self.expansion)
+
     def to_manifest(self) -> dict[str, Any]:
         """The spec as the current format stores it."""
         curves = self.expansion and {"curves": self.expansion.curves.stored, "limits": self.expansion.limits}

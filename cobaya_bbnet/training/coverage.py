@@ -18,7 +18,8 @@ FACE_GAP, FACE_SPACINGS = 0.02, 8
 # Three evenly spaced values leave gaps of a half.
 LARGEST_GAP = 0.7
 MAX_CORRELATION = 0.75
-# An empty rectangle is a hole if it has this share of the area, and its row and column promise this many runs.
+# An empty rectangle is a hole if it has this share of the area, and its row and column promise this many
+# runs.
 HOLE_AREA, HOLE_RUNS, _CELLS = 0.14, 10, 8
 _ADVICE = "Add runs there, as `bbnet generate` spreads them, or narrow the domain with --range."
 
@@ -47,7 +48,8 @@ def require_covered(tables: Sequence[Runs], domain: Domain) -> None:
         low_gap = min(gap, FACE_GAP * low) if name == "ombh2" else gap
         if not low - low_gap <= wanted_low <= wanted_high <= high + gap:
             raise BBNetError(
-                f"{path} covers {name} from {low:g} to {high:g}, not the model's range, {wanted_low:g} to {wanted_high:g}."
+                f"{path} covers {name} from {low:g} to {high:g}, not the model's range, {wanted_low:g} to "
+                f"{wanted_high:g}."
             )
     varied = {name: bounds for name, bounds in domain.items() if bounds[0] < bounds[1]}
     if not varied:

@@ -12,6 +12,7 @@ from tqdm import trange
 
 from ..conventions import REACTIONS, Array
 from ..errors import BBNetError
+from ..model.domain import within
 from ..model.network import Network
 from ..model.routing import BASE, PAPER_BANDS, RESPONSE, Band, answering_network, route
 from ..model.spec import Spec
@@ -87,10 +88,20 @@ def _expert_rows(band: Band, DH: Array) -> NDArray[np.bool_]:
     return np.asarray(distance <= max(BAND_MARGIN, np.sort(distance)[:MIN_EXPERT_RUNS][-1]))
 
 
+def with_margin(band: Band, networks: Mapping[str, Network], probes: Array, DH: int) -> Band:
+    """The `band`, with a margin if that holds at all `probes`. `DH` is the networks' column for D/H."""
+    quick = band._replace(margin=SURE_MARGIN)
+    own, base = (evaluate(networks[name], probes)[:, DH] for name in (band.network, BASE))
+    return quick if answering_network([band], base[within(np.log(own), *quick.sure_logs)]).all() else band
+
+
 def fit_abundances(
     spec: Spec, data: Dataset, recipe: Recipe, probes: Array
 ) -> tuple[Spec, dict[str, Network]]:
-    """The base network and any experts, and `spec` with their bands. `probes` are points all over the domain."""
+    """The base network and any experts, and `spec` with their bands.
+
+    `probes` are points all over the domain.
+    """
     alone = {BASE: fit_network(BASE, spec, data, recipe)}
     if "DH" not in spec.outputs or recipe.experts is False:
         return spec, alone
@@ -106,11 +117,7 @@ def fit_abundances(
             alone[BASE] if own.all() else fit_network(band.network, spec, data.only(own), recipe)
         )
 
-    quick = bands[0]._replace(margin=SURE_MARGIN)
-    own_logs, (low, high) = np.log(evaluate(networks[quick.network], probes)[:, column]), quick.sure_logs
-    if answering_network([quick], base_DH[(low < own_logs) & (own_logs < high)]).all():
-        bands[0] = quick
-    routed = replace(spec, bands=tuple(bands))
+    routed = replace(spec, bands=tuple(with_margin(band, networks, probes, column) for band in bands))
 
     def misfit(spec: Spec) -> float:
         points, values, _ = data.only(data.parts == VALIDATION)

@@ -50,7 +50,7 @@ def screen(runs: Runs) -> None:
 
 
 def _polynomials(points: Array) -> Array:
-    """An orthonormal basis (rows, terms) of the polynomials in `points`, up to a degree that the rows pin down."""
+    """An orthonormal basis (rows, terms) of the polynomials in `points` that so many rows pin down."""
     rows, inputs = points.shape
     most = min(_MOST_TERMS, rows // _ROWS_PER_TERM)
     degree = max((d for d in range(2, _HIGHEST_DEGREE + 1) if math.comb(inputs + d, d) <= most), default=1)

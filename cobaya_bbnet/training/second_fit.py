@@ -43,8 +43,8 @@ def difference_between_runs(
                 f" {each} takes only {count} values." for each, count in counts.items() if 1 < count < 6
             )
             raise BBNetError(
-                f"The rows do not fill the box: two fits to them differ by {rms:.2g} % in {name}, most of all at "
-                f"{', '.join(f'{each} = {value:.4g}' for each, value in worst)}.{sparse} Add runs, or narrow the "
-                "domain with --range."
+                f"The rows do not fill the box: two fits to them differ by {rms:.2g} % in {name}, most of "
+                f"all at {', '.join(f'{each} = {value:.4g}' for each, value in worst)}.{sparse} Add runs, "
+                "or narrow the domain with --range."
             )
     return statistics(differences, spec.outputs)

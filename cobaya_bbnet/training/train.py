@@ -115,7 +115,7 @@ def train(
     }
     weights = {name: network.weights() for name, network in networks.items()}
     scripts = {name: to_torchscript(network) for name, network in networks.items()}
-    return Bundle.build(spec, description, weights, scripts, fitting.points)
+    return Bundle.build(spec, description, weights, scripts, fitting.points[:, : spec.named_input_count])
 
 
 def _new_spec(runs: Runs, domain: Domain, recipe: Recipe) -> Spec:

@@ -1,5 +1,7 @@
 """The shipped models against solver runs that no fit has seen."""
 
+import re
+
 import camb.bbn
 import numpy as np
 import pytest
@@ -14,7 +16,7 @@ from cobaya_bbnet.model.storage import locate
 from cobaya_bbnet.runs.run_table import find_twins, join, read_responses, read_runs
 from cobaya_bbnet.solvers import get_solver
 
-from ..support import DATA, PAPER_MODELS, POINT, spread_points
+from ..support import DATA, EXTENDED_MODELS, MODELS, PAPER_MODELS, POINT, ROOT, spread_points
 
 # RMS in per cent inside Table 1, for Yp, D/H, He3/H and Li7/H. The rest of the domain may have 3 times these.
 TARGETS = {
@@ -27,6 +29,8 @@ TARGETS = {
 
 
 def table_path(model, table):
+    if table["file"] == "rates.csv":  # as `bbnet build` names it
+        return DATA / f"rates/{model}.csv"
     return DATA / ("rates" if table["role"] == "responses" else model) / table["file"]
 
 
@@ -63,17 +67,41 @@ def test_parthenope_mean_error_is_consistent_with_zero():
     assert np.all(np.abs(errors.mean(axis=0)) < 3 * errors.std(axis=0) / np.sqrt(len(errors)))
 
 
-def test_models_come_from_the_committed_tables(model, emulator):
-    for table in emulator.bundle.manifest["provenance"]["tables"]:
+@pytest.mark.parametrize("model", [*MODELS, *EXTENDED_MODELS])
+def test_models_come_from_the_committed_tables(model):
+    for table in Emulator.load(model).bundle.manifest["provenance"]["tables"]:
         assert checksum(table_path(model, table).read_bytes()) == table["sha256"]
 
 
-def test_domains_are_the_documented_ones(model, emulator):
-    wide = [(0.005, 0.1), (865, 895), (-3, 7), (0, 1000)]
-    narrow = [(0.00735, 0.0328), (875.2, 885.2), (-3, 3), (0, 1000)]
-    assert list(emulator.domain.values()) == (narrow if model == "parthenope" else wide)
+def documented_rows(heading):
+    """The cells of each row of the first table under a heading of docs/models.md, by the row's model."""
+    section = (ROOT / "docs/models.md").read_text().partition(f"## {heading}\n")[2]
+    table = re.search(r"(\|.*\n)+", section)[0].replace("\N{MINUS SIGN}", "-")
+    rows, model = {}, None
+    for line in table.splitlines()[2:]:
+        first, *cells = (cell.strip() for cell in line.strip("|").split("|"))
+        model = first.split("`")[1] if "`" in first else first or model
+        rows.setdefault(model, []).append(cells)
+    return rows
 
 
+@pytest.mark.parametrize("name", [*MODELS, *EXTENDED_MODELS])
+def test_the_manual_states_each_models_domain_and_errors(name):
+    bundle = Emulator.load(name).bundle
+    (ranges,) = documented_rows("Domains")[name]
+    assert [tuple(map(float, cell.split(" to "))) for cell in ranges if cell] == list(
+        bundle.spec.domain.values()
+    )
+    regions = ("smooth", "sharp", "rough") if bundle.spec.expansion else ("table1", "rest")
+    for region, (_, runs, *cells) in zip(regions, documented_rows("Accuracy")[name], strict=True):
+        recorded = bundle.manifest["errors"][region]
+        assert int(runs) == recorded["runs"]
+        assert list(map(float, cells)) == pytest.approx(
+            [each["RMSPE"] for each in recorded["percent"].values()], rel=0.05
+        )
+
+
+@pytest.mark.parametrize("model", [*MODELS, *EXTENDED_MODELS])
 def test_files_total_under_a_megabyte(model):
     assert sum(path.stat().st_size for path in locate(model).iterdir()) < 1e6
 

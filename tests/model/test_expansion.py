@@ -54,7 +54,7 @@ def test_errors_on_unseen_histories_meet_the_targets(name, kind):
     assert np.all(
         (np.abs(errors).max(0) if kind == "rough" else np.sqrt(np.mean(np.square(errors), 0))) < TARGETS[kind]
     )
-    assert (find_twins(runs.box, runs.points, emulator.bundle.fitted_points()) < 0).all()
+    assert (find_twins(domain, runs.points[:, :3], emulator.bundle.fitted_points()) < 0).all()
 
 
 @pytest.mark.parametrize("name", EXTENDED_MODELS)
