@@ -17,7 +17,10 @@ Watcher = Callable[[dict[str, float], dict[str, float]], None]
 
 @contextmanager
 def errors_stop_the_run(log: logging.Logger) -> Iterator[None]:
-    """Report our errors to `log` as Cobaya's own. It turns any other into a silent -inf, or a long traceback."""
+    """Report our errors to `log` as Cobaya's own.
+
+    It turns any other into a silent -inf, or a long traceback.
+    """
     try:
         yield
     except BBNetError as error:

@@ -29,7 +29,8 @@ def _options_of(info: dict[str, Any], block: str, class_name: str) -> dict[str, 
     ]
     if len(names) != 1:
         raise BBNetError(
-            f"`bbnet fit` needs one cobaya_bbnet.{class_name} under `{block}`, and the input has {len(names)}."
+            f"`bbnet fit` needs one cobaya_bbnet.{class_name} under `{block}`, and the input has "
+            f"{len(names)}."
         )
     components[names[0]] = components[names[0]] or {}
     return components[names[0]]  # type: ignore[no-any-return]
@@ -75,7 +76,7 @@ def fit(
 ) -> tuple[Path, Any]:
     """Sample the input `given`, with another `model` and `measurements` if those are set.
 
-    `settings` are the sampler's. Returns the chain's prefix, which is `prefix` if that is free, and the sampler.
+    `settings` are the sampler's. Returns the chain's prefix (`prefix`, if it is free) and the sampler.
     """
     info = deepcopy(given)
     theory = _options_of(info, "theory", "BBNet")

@@ -65,7 +65,7 @@ def post_being_run() -> Post | None:
 
 
 def is_set_or_offered(model: Any, asker: Any, name: str) -> bool:
-    """Whether the `model` has a value for the parameter `name`, from `params` or a component other than `asker`."""
+    """Whether the `model` has the parameter `name`, from `params` or from a component other than `asker`."""
     others = (component for component in model.components if component is not asker)
     return name in model.parameterization.input_params() or any(name in offered_by(each) for each in others)
 

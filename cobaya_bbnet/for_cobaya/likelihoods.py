@@ -16,6 +16,7 @@ from ..model.domain import outside_error, within
 from . import errors_stop_the_run
 from .internals import is_set_or_offered, model_being_built, post_being_run
 from .peers import is_ours, require_nothing_counted_twice
+from .uncached import Uncached
 
 _ADD_THE_THEORY = "Under `theory`, add the line `cobaya_bbnet.BBNet:`."
 
@@ -26,7 +27,7 @@ def _all_likelihoods(model: Any) -> dict[str, Any]:
     return dict(post.after["likelihood"] if post else model.info()["likelihood"])
 
 
-class BBNLikelihood(Likelihood):
+class BBNLikelihood(Uncached, Likelihood):
     """Measured primordial abundances, with the theory error from the nuclear rates."""
 
     measurements: Any
@@ -102,9 +103,10 @@ class BBNLikelihood(Likelihood):
         total = self._joint.of_abundances(abundances, responses, shifts)
         return total - self._given.of_abundances(abundances, responses) if self._given else total
 
-    def calculate(self, state: dict[str, Any], want_derived: bool = True, **values: float) -> None:
+    def compute(self, state: dict[str, Any], values: dict[str, float]) -> bool:
         abundances, responses = self._current()
         state["logp"] = self.log_likelihood(abundances, responses, values)
+        return True
 
 
 def _unit_normal(name: str) -> dict[str, Any]:
@@ -117,7 +119,7 @@ def _unit_normal(name: str) -> dict[str, Any]:
     }
 
 
-class PlanckCompressed(Likelihood):
+class PlanckCompressed(Uncached, Likelihood):
     """Planck 2018 as a Gaussian in ombh2, N_eff and YHe. It needs no Boltzmann code."""
 
     def get_requirements(self) -> tuple[str, ...]:
@@ -136,5 +138,6 @@ class PlanckCompressed(Likelihood):
         """ln L at the parameters' `values`, which are floats or vectors. It uses nothing else."""
         return planck_compressed(values["ombh2"], values["dNeff"], values["YHe"])
 
-    def calculate(self, state: dict[str, Any], want_derived: bool = True, **values: float) -> None:
+    def compute(self, state: dict[str, Any], values: dict[str, float]) -> bool:
         state["logp"] = self.log_likelihood(None, None, values)
+        return True

@@ -82,10 +82,11 @@ def _standard_helium_only(theory: Any, knows_N_eff: bool) -> Watcher:
         expected = standard.predict(**point).YHe
         if abs(derived["YHe"] - expected) > STANDARD_YHE_TOLERANCE:
             raise BBNetError(
-                f"{theory} does not take our helium, so it has standard BBN's, YHe = {expected:.4f}. Ours is "
-                f"{derived['YHe']:.4f} at {', '.join(f'{name} = {value:.4g}' for name, value in inputs.items())}. "
-                "Use CAMB, CLASS or a theory that requires YHe, or keep BBN standard. If your model differs on "
-                f"purpose, add `unchecked: [YHe]` under the BBN theory."
+                f"{theory} does not take our helium, so it has standard BBN's, YHe = {expected:.4f}. Ours "
+                f"is {derived['YHe']:.4f} at "
+                f"{', '.join(f'{name} = {value:.4g}' for name, value in inputs.items())}. Use CAMB, CLASS "
+                "or a theory that requires YHe, or keep BBN standard. If your model differs on purpose, "
+                "add `unchecked: [YHe]` under the BBN theory."
             )
 
     return watch

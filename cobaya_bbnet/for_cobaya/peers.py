@@ -41,8 +41,8 @@ def require_nothing_counted_twice(likelihoods: Mapping[str, Any]) -> None:
         )
         if first & second:
             raise BBNetError(
-                f"{one} and {other} both measure {min(first & second)}, so they would count a measurement or its "
-                "theory error twice. List all its measurements under one of them."
+                f"{one} and {other} both measure {min(first & second)}, so they would count a measurement "
+                "or its theory error twice. List all its measurements under one of them."
             )
         if {theory_error_mode(ours[name]["theory_errors"]) for name in (one, other)} == {"rates", "sampled"}:
             raise BBNetError(f"{one} and {other} must both sample the rates, or neither.")

@@ -73,8 +73,8 @@ def check_post(post: Post, theory: Any) -> list[Watcher]:
         shift = derived.get("YHe", 0.0) - row.get("YHe", derived.get("YHe", 0.0))
         if needs_old_helium and abs(shift) > STANDARD_YHE_TOLERANCE and "YHe" not in theory.unchecked:
             raise BBNetError(
-                f"The new model moves YHe by {shift:+.4f}, but {needs_old_helium[0]} was computed with the old "
-                "one. Remove and add the likelihoods that use it, or run a new chain."
+                f"The new model moves YHe by {shift:+.4f}, but {needs_old_helium[0]} was computed with the "
+                "old one. Remove and add the likelihoods that use it, or run a new chain."
             )
         row.update(derived)
         for name, (function, arguments, _) in functions.items():
@@ -84,7 +84,7 @@ def check_post(post: Post, theory: Any) -> list[Watcher]:
 
 
 def _require_shared_rates_kept(before: dict[str, Any], kept: dict[str, Any]) -> None:
-    """The chi^2 of a likelihood that marginalises the rates holds given those before it, so they must stay."""
+    """A likelihood that marginalises the rates is conditioned on those before it, so they must stay."""
     sharing = [
         name
         for name, options in before.items()
@@ -93,5 +93,6 @@ def _require_shared_rates_kept(before: dict[str, Any], kept: dict[str, Any]) -> 
     for earlier, later in combinations(sharing, 2):
         if earlier not in kept and later in kept:
             raise BBNetError(
-                f"{later} shares its nuclear-rate errors with {earlier}. List it under `remove` and `add` too."
+                f"{later} shares its nuclear-rate errors with {earlier}. List it under `remove` and `add` "
+                "too."
             )

@@ -32,7 +32,10 @@ class _Draws(NamedTuple):
 
 
 def require_priors_inside(model: Any, theory: Any) -> set[str]:
-    """Check the `model`'s priors against our `theory`. Returns the inputs that could not be checked in time."""
+    """Check the `model`'s priors against our `theory`.
+
+    Returns the inputs that could not be checked in time.
+    """
     constants = model.parameterization.constant_params()
     priors = dict(zip(model.prior.params, model.prior.pdf, strict=True))
     ranges = dict.fromkeys(FLUIDS, (0.0, 0.0)) | theory.emulator.domain
@@ -85,8 +88,9 @@ def _require_mass_inside(
         return
     if name == "N_ur":
         raise BBNetError(
-            f"{NEGATIVE_N_UR}: {outside:.2%} of it has N_ur < 0, so N_ur cannot follow dNeff that far down. Raise the "
-            "prior's minimum or, with three massive neutrinos, fix `N_ur: 0.0044` and let their number follow: "
+            f"{NEGATIVE_N_UR}: {outside:.2%} of it has N_ur < 0, so N_ur cannot follow dNeff that far down. "
+            "Raise the prior's minimum or, with three massive neutrinos, fix `N_ur: 0.0044` and let their "
+            "number follow: "
             '`deg_ncdm: {value: "lambda dNeff: 3 + dNeff / 1.0132", derived: false}`, with '
             '`m_ncdm: {value: "lambda deg_ncdm: 0.06 / deg_ncdm", derived: false}`.'
         )
@@ -123,7 +127,7 @@ def _draws(model: Any) -> Iterator[_Draws]:
 
 
 def _with_provided(model: Any, theory: Any, draws: _Draws) -> tuple[_Draws, bool]:
-    """As many of `draws` as there is time for, with the inputs that other theories compute, and whether that is all."""
+    """Add the inputs that other theories compute, to as many `draws` as time allows. True if to all."""
     names = sorted(theory.input_params_extra)
     sources = {model.provider.requirement_providers[name] for name in names}
     for each in sources.union(*(model._dependencies[source] for source in sources)):
@@ -166,6 +170,6 @@ def _require_curves_inside(theory: Any, draws: _Draws) -> None:
         except DomainError as error:
             where = ", ".join(f"{name} = {value:.4g}" for name, value in example.items())
             raise DomainError(
-                f"{draws.whose} puts {mass:.2%} of its mass on expansion histories that the model cannot answer for, "
-                f"such as that of {where}. {error} Narrow the priors."
+                f"{draws.whose} puts {mass:.2%} of its mass on expansion histories that the model cannot "
+                f"answer for, such as that of {where}. {error} Narrow the priors."
             ) from None

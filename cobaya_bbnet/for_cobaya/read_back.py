@@ -32,7 +32,8 @@ _ADVICE = {
         "ombh2": 'In `params`, add `omega_b: {value: "lambda ombh2: ombh2", derived: false}`, and remove '
         "any other omega_b or Omega_b.",
         "N_eff": 'Remove N_ur from `extra_args`. In `params`, add `N_ur: {value: "lambda dNeff: 2.0308 + '
-        "dNeff\", derived: false}`; for 2.0308 write 3.044 with no massive neutrino. The manual's page on joint runs has the lines for three.",
+        "dNeff\", derived: false}`; for 2.0308 write 3.044 with no massive neutrino. The manual's page on "
+        "joint runs has the lines for three.",
         "T_cmb": _T_CMB_ADVICE,
         "YHe": _YHE_ADVICE.format("classy"),
     },
@@ -43,7 +44,7 @@ _REWEIGHTING_ADVICE = (
 
 
 def require_consistent(model: Any, bbn: Any, code: Any, name: str) -> None:
-    """Stop unless the Boltzmann `code` of `model`, whose `name` is CAMB or CLASS, agrees with our theory `bbn`."""
+    """Stop unless the `model`'s Boltzmann `code`, whose `name` is CAMB or CLASS, agrees with `bbn`."""
     # CAMB's helper sets the cosmology, so its spectra need not be computed.
     source = code._camb_transfers if name == "CAMB" else code
     # `cobaya post` puts NaN where it will read a value from the chain.
@@ -53,8 +54,8 @@ def require_consistent(model: Any, bbn: Any, code: Any, name: str) -> None:
     unknown = sorted(stored.intersection(bbn.get_requirements()))
     if unknown:
         raise BBNetError(
-            f"{unknown[0]} has no value here, so it cannot be checked against {name}. If it is a derived column "
-            "of a chain, remove it, and add it again as a function of the sampled parameters."
+            f"{unknown[0]} has no value here, so it cannot be checked against {name}. If it is a derived "
+            "column of a chain, remove it, and add it again as a function of the sampled parameters."
         )
     failures: list[str] = []
     readings = list(islice(_readings(model, bbn, source, failures), 2))
@@ -84,12 +85,16 @@ def _advice_for_a_finished_chain(model: Any, readings: list[tuple[Universe, Univ
         return f"Under `add: params`, write `dNeff: {round(second - NEFF_STANDARD, 4):g}`."
     for name in ("nnu", "N_ur"):
         if name in inputs:
-            return f'Under `add: params`, write `dNeff: "lambda {name}: {name} - {inputs[name] + NEFF_STANDARD - second:.5g}"`.'
+            standard = inputs[name] + NEFF_STANDARD - second
+            return f'Under `add: params`, write `dNeff: "lambda {name}: {name} - {standard:.5g}"`.'
     return "Under `add: params`, make dNeff the function of the chain's parameters that gives N_eff - 3.044."
 
 
 def _readings(model: Any, bbn: Any, source: Any, failures: list[str]) -> Iterator[tuple[Universe, Universe]]:
-    """What BBN and the Boltzmann code used, at each probe point where both succeed. Its errors go in `failures`."""
+    """What BBN and the Boltzmann code used, at each probe point where both succeed.
+
+    Its errors go in `failures`.
+    """
     for point in _probe_points(model):
         if not _succeeds(model, bbn, source, model.parameterization.to_input(point), failures):
             continue

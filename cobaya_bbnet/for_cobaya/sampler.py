@@ -98,14 +98,17 @@ class ImportanceSampler(Sampler):
                 near = np.average(np.abs(values - end) < sigma, weights=sample.weights)
                 if not math.isclose(end, old_end) and near > _MASS_NEAR_AN_EDGE:
                     raise BBNetError(
-                        f"The posterior reaches {name} = {end:g}, where the model's domain ends but the prior does "
-                        "not. Use a model with a wider range, or end the prior there yourself."
+                        f"The posterior reaches {name} = {end:g}, where the model's domain ends but the "
+                        "prior does not. Use a model with a wider range, or end the prior there yourself."
                     )
             total += math.log(np.ptp(ends) / np.ptp(old_ends))
         return total
 
     def samples(self, combined: bool = False, skip_samples: float = 0, to_getdist: bool = False) -> Any:
-        """The chain, as Cobaya's collection or, with `to_getdist`, as GetDist's samples. It has no burn-in."""
+        """The chain, as Cobaya's collection or, with `to_getdist`, as GetDist's samples.
+
+        It has no burn-in.
+        """
         return self.collection.to_getdist(model=self.model) if to_getdist else self.collection
 
     def products(

@@ -17,6 +17,7 @@ class BBNSolver(AbundanceTheory):
     program: str | None
     timeout: float
 
+    _wants_cache = True
     _at_resume_prefer_new = [*AbundanceTheory._at_resume_prefer_new, "program", "timeout"]
 
     def load(self) -> None:

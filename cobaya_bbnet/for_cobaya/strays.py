@@ -43,6 +43,7 @@ class Strays:
             self._count, self._inside_before = 0, self._theory.points_inside
             if share > _LARGEST_SHARE:
                 raise DomainError(
-                    f"The chain leans on the edge of the model's domain, which has cut {share:.0%} of its last steps: "
-                    f"{error} Use a model with a wider range, or a prior that ends inside this one."
+                    f"The chain leans on the edge of the model's domain, which has cut {share:.0%} of its "
+                    f"last steps: {error} Use a model with a wider range, or a prior that ends inside this "
+                    "one."
                 )

@@ -22,6 +22,7 @@ from .other_theories import guard_other_theories
 from .post import check_post
 from .priors import require_priors_inside
 from .strays import Strays
+from .uncached import Uncached
 
 # CAMB's names for Yp. Cobaya's stock inputs ask for one or the other.
 YP_ALIASES = ("YpBBN", "Y_p")
@@ -46,7 +47,7 @@ def _default_params(labels: Mapping[str, str], outputs: tuple[str, ...]) -> dict
     return {name: {"latex": label} for name, label in labels.items()} | columns
 
 
-class AbundanceTheory(Theory):
+class AbundanceTheory(Uncached, Theory):
     """What the emulator and the real solvers share in Cobaya: inputs, outputs and checks."""
 
     unchecked: Any
@@ -110,6 +111,8 @@ class AbundanceTheory(Theory):
                 watchers = [*watchers, *guard_other_theories(model, self)]
             _require_outputs_unset(model.parameterization, self.columns)
         self._strays, self._watchers = Strays(model, self, unsure), watchers
+        # The cache pays if many steps leave our inputs alone, as those of sampled rates do.
+        self._wants_cache |= len(model.prior.params) > len(self.input_params)
 
     def must_provide(self, **requirements: Any) -> None:
         super().must_provide(**requirements)
@@ -135,7 +138,7 @@ class AbundanceTheory(Theory):
             derived["YpBBN"] = derived["Y_p"] = derived["Yp"]
         return derived | self._absent if self._absent else derived
 
-    def calculate(self, state: dict[str, Any], want_derived: bool = True, **values: float) -> bool:
+    def compute(self, state: dict[str, Any], values: dict[str, float]) -> bool:
         try:
             try:
                 state["BBN"] = abundances, _ = self.evaluate(values)
@@ -177,7 +180,8 @@ def _require_set(missing: list[str], model: Any) -> None:
         )
     advice = ", ".join(f"`{lines.get(name, f'{name}: VALUE')}`" for name in missing)
     raise BBNetError(
-        f"BBN needs {', '.join(missing)}. Under `params`, add {advice}. `bbnet add` makes a whole joint input."
+        f"BBN needs {', '.join(missing)}. Under `params`, add {advice}. `bbnet add` makes a whole joint "
+        "input."
     )
 
 
@@ -258,5 +262,6 @@ class BBNet(AbundanceTheory):
         recorded = getattr(self, "expansion_checksum", None)
         if recorded and recorded != (self.history and self.history.checksum()):
             raise BBNetError(
-                "expansion is not the function that this run was started with. Restore it, or start a new chain."
+                "expansion is not the function that this run was started with. Restore it, or start a new "
+                "chain."
             )
