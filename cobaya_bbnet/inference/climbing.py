@@ -6,21 +6,21 @@ import numpy as np
 
 from ..conventions import Array
 
-_SWEEPS = 3
 _NUDGE = 1e-4  # of a parameter's scale
 
 
 def climb(
-    height: Callable[[Array], Array], points: Array, scales: Array, bounds: Array
+    height: Callable[[Array], Array], points: Array, scales: Array, bounds: Array, sweeps: int
 ) -> tuple[Array, Array, Array]:
     """Newton's method along one parameter at a time, which is exact on a Gaussian hill however narrow it is.
 
     `height` takes points (n, parameters), `scales` are typical widths, and `bounds` the lowest and highest
-    corner. Returns where the `points` end up, their heights, and the hill's width there in each parameter.
+    corner. Returns where the `points` are after so many `sweeps` over the parameters, their heights, and the
+    hill's width there in each parameter.
     """
     points = points.clip(bounds[0] + 2 * _NUDGE * scales, bounds[1] - 2 * _NUDGE * scales)
     heights, widths = height(points), np.tile(scales, (len(points), 1))
-    for axis in [*range(len(scales))] * _SWEEPS:
+    for axis in [*range(len(scales))] * sweeps:
         nudge = _NUDGE * scales[axis] * np.eye(len(scales))[axis]
         up, down = np.split(height(np.vstack([points + nudge, points - nudge])), 2)
         with np.errstate(all="ignore"):  # beside a point of zero density

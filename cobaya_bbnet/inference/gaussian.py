@@ -26,7 +26,7 @@ class Functions(NamedTuple):
 
 _ON_ARRAYS = Functions(np.log, np.exp, special.log_ndtr, np.logaddexp)
 _ON_FLOATS = _ON_ARRAYS._replace(log=math.log, exp=math.exp)
-_TINY = 1e-200  # keeps a theory variance of zero out of a denominator
+_TINY = 1e-10  # keeps a theory variance of zero out of a denominator, and gradients finite
 
 
 def functions_for(values: Values) -> Functions:
@@ -88,7 +88,7 @@ def log_likelihood(
 
 
 def _two_sided(excess: Values, theory: Values, below: float, functions: Functions) -> tuple[Values, Values]:
-    """ln L of a measurement with sigmas `below` and 1, averaged over a Gaussian theory error of variance `theory`.
+    """ln L of a measurement with sigmas `below` and 1, averaged over a theory variance `theory`.
 
     Each side is a Gaussian integral, times the chance that the true value lies on that side. The total
     variance of a symmetric measurement that stands for it is returned too.

@@ -24,7 +24,7 @@ from .proposals import Density, Mixture, Priors, StudentT, fit_mixture, moments
 MAX_EFFECTIVE_SAMPLES = 1_000_000
 _STAGE_POINTS, _MOST_STAGES, _KEPT_AT_EACH_STAGE = 4000, 25, 0.25
 _GOOD_EFFICIENCY, _LEAST_EFFICIENCY, _MOST_PARTS = 0.35, 0.02, 32
-_SCOUTS, _UNCOVERED_WEIGHT = 300, 200.0
+_SCOUTS, _UNCOVERED_WEIGHT = (1200, 200), 200.0
 _EARLIER_SHARE, _ATTEMPTS = 0.06, 3
 # One point may hold ten effective samples' weight. A heavier one is allowed only in a tail with a variance.
 _HARMLESS_WEIGHT, _HEAVIEST_WEIGHT, _HEAVIEST_TAIL = 10.0, 100.0, 0.5
@@ -155,7 +155,10 @@ class _Sampler:
         raise SamplingError(f"Tempering did not reach the posterior in {_MOST_STAGES} stages.")
 
     def _adapt(self, proposal: Mixture) -> Mixture:
-        """Refit a poor `proposal` a few times, on more points. What it covered stays among the earlier ones."""
+        """Refit a poor `proposal` a few times, on more points.
+
+        What it covered stays among the earlier ones.
+        """
         for _ in range(3):
             self._earlier.append(proposal)
             draws = self._draw(self._defended(proposal, 0.3), 4 * self._count)
@@ -195,11 +198,16 @@ class _Sampler:
         sample = self._draw(proposal, self._count // 4)
         typical = np.logaddexp.reduce(sample.log_weights()) - math.log(sample.made)
         sigmas = np.sqrt(moments(sample.points, _normalised(sample.log_weights()))[1].diagonal())
-        points, heights, widths = climb(
-            self._log_posterior, self._priors.draw(_SCOUTS, self._rng), sigmas, self._priors.bounds
-        )
+        defended, points = self._defended(proposal), self._priors.draw(_SCOUTS[0], self._rng)
+        # After one sweep, only those that the proposal covers worst go on.
+        for count, sweeps in zip(_SCOUTS, (1, 2), strict=True):
+            points, heights, widths = climb(
+                self._log_posterior, points[:count], sigmas, self._priors.bounds, sweeps
+            )
+            excess = heights - defended.log_density(points) - typical
+            order = np.argsort(-excess)
+            points, heights, widths, excess = points[order], heights[order], widths[order], excess[order]
         parts: list[Density] = []
-        excess = heights - self._defended(proposal).log_density(points) - typical
         while len(parts) < 8 and excess.max() > math.log(_UNCOVERED_WEIGHT):
             scout = excess.argmax()
             parts += [StudentT(points[scout], np.diag((size * widths[scout]) ** 2)) for size in (1, 4)]

@@ -159,9 +159,9 @@ class AbundanceLikelihood:
             error, sigma = mean * percent / 100, min(sigmas)
             if error > max(NEGLIGIBLE_SIGMAS * sigma, self.fixed_errors.get(quantity, 0.0)):
                 warnings.append(
-                    f"The model's own RMS error in {quantity} is {percent:g} %, or {error / sigma:.2g} sigma of "
-                    f"{name}, and will bias the posterior. Retrain it on more runs with the precise recipe, or "
-                    "cover it in theory_errors."
+                    f"The model's own RMS error in {quantity} is {percent:g} %, or {error / sigma:.2g} "
+                    f"sigma of {name}, and will bias the posterior. Retrain it on more runs with the "
+                    "precise recipe, or cover it in theory_errors."
                 )
         return warnings
 
@@ -189,7 +189,8 @@ class AbundanceLikelihood:
         missing = [name for name in quantities + ["Yp"] * self._with_planck if name not in self.outputs]
         if missing:
             raise BBNetError(
-                f"This model gives {', '.join(self.outputs)}, and not {missing[0]}. List only measurements of those."
+                f"This model gives {', '.join(self.outputs)}, and not {missing[0]}. List only measurements "
+                "of those."
             )
         if self._with_planck and "ombh2" not in self._model().inputs:
             raise BBNetError("Compressed Planck needs ombh2, which this model does not take.")
@@ -200,7 +201,8 @@ class AbundanceLikelihood:
                 else "only our own theories give the responses to the rates. Use cobaya_bbnet.BBNet,"
             )
             raise BBNetError(
-                f"theory_errors is {self.mode}, but {cure} give errors such as {{Yp: 3.0e-4, DH: 6.0e-7}}, or write none."
+                f"theory_errors is {self.mode}, but {cure} give errors such as {{Yp: 3.0e-4, DH: 6.0e-7}}, "
+                "or write none."
             )
 
 

@@ -31,5 +31,6 @@ def require_no_other_planck(names: Iterable[str]) -> None:
     other = next(filter(_NAMES.search, names), None)
     if other:
         raise BBNetError(
-            f"The compressed Planck likelihood beside {other} counts Planck's data twice. Remove the compressed one."
+            f"The compressed Planck likelihood beside {other} counts Planck's data twice. Remove the "
+            "compressed one."
         )

@@ -23,7 +23,10 @@ def _positive(factor: Values) -> Values:
 
 
 def shifted(abundances: Sequence[Values], responses: Values, shifts: Sequence[Values]) -> list[Values]:
-    """The `abundances` with each rate moved by its sigmas in `shifts`. `responses` is (..., outputs, rates)."""
+    """The `abundances` with each rate moved by its sigmas in `shifts`.
+
+    `responses` is (..., outputs, rates).
+    """
     if all(isinstance(each, float | int) for each in (abundances[0], *shifts)):
         changes = responses.dot(shifts).tolist()
     else:
