@@ -75,7 +75,7 @@ def _find_header(path: Path, top: Sequence[str], wanted: Sequence[str]) -> tuple
             named[line] = count
         elif not text.lstrip().startswith("#"):
             numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
-            if numbers >= max(named.values()) if named else numbers == len(words) > 1:
+            if numbers >= named[max(named)] if named else numbers == len(words) > 1:
                 first_row = re.sub(r"\s+#\s.*", "", text)
                 break
     if not named:
@@ -86,8 +86,7 @@ def _find_header(path: Path, top: Sequence[str], wanted: Sequence[str]) -> tuple
         # np.savetxt writes its header as it is given, whatever the rows' separator.
         for separator in (_separator(first_row), own) if own == " " else (own,):
             fits = len(names) == len(_split(path, line, first_row.rstrip(separator + " "), separator))
-            rank = fits and count > max(named.values()) / 2, count, line, separator == own
-            candidates[rank] = line, separator, names
+            candidates[fits, count, line, separator == own] = line, separator, names
     return candidates[max(candidates)]
 
 
