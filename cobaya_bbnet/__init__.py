@@ -8,7 +8,7 @@ from .errors import BBNetError, BundleError, DomainError
 from .inference.likelihood import AbundanceLikelihood
 from .model.curves import Background
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AbundanceLikelihood",

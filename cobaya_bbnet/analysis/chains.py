@@ -37,6 +37,8 @@ class Chain:
     functions: dict[str, Any] = field(default_factory=dict)
     """Cobaya's derived parameters that are functions of others."""
     evidence: dict[str, float] = field(default_factory=dict)
+    is_markov: bool = True
+    """Whether a row depends on the one before."""
     sampler_converged: bool | None = None
     warnings: list[str] = field(default_factory=list)
 

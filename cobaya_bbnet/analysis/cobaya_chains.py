@@ -72,6 +72,7 @@ def read_cobaya_chain(root: Path, burn_in: float | None) -> Chain:
         ],
         functions=functions,
         evidence={} if is_markov else _beside(root, ".logZ"),
+        is_markov=is_markov,
         sampler_converged=checkpoint.get("converged"),
         warnings=[f"It was sampled at temperature {temperature:g}, and is cooled to 1 here."]
         * (temperature != 1),

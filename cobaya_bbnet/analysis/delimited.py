@@ -27,7 +27,7 @@ def table_lines(
 ) -> Iterator[str]:
     """The output in `form`, a block of rows at a time, so that a large table is never held as text.
 
-    `others` are the names and cells of further columns. JSON is a list of rows if `as_list`, and else one row.
+    `others` are the names and cells of further columns. JSON is a list if `as_list`, and else one row.
     """
     names = list(results)
     for name, _ in others:

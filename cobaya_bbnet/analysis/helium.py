@@ -27,6 +27,6 @@ def require_nucleon_fraction(runs: Runs) -> None:
         ours, theirs = reference.predict(*points[inside].T), columns["Yp"][inside]
         if np.median(np.abs(theirs / ours.YHe - 1)) < _SOLVERS_AGREE_TO:
             raise TableError(
-                f"In {runs.path} the column Yp is 0.5 % below the nucleon fraction, so it seems to be the mass "
-                "fraction. If so, rename it YHe. If it really is 4 n_He / n_b, rename it Yp^BBN."
+                f"In {runs.path} the column Yp is 0.5 % below the nucleon fraction, so it seems to be the "
+                "mass fraction. If so, rename it YHe. If it really is 4 n_He / n_b, rename it Yp^BBN."
             )

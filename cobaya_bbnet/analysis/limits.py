@@ -11,7 +11,7 @@ from .chains import Chain
 
 LEVELS = {68: 0.6827, 95: 0.95}
 # Where a range ends for a physical reason, a posterior that peaks there gives a true one-tailed limit.
-_PHYSICAL_EDGES = {"kappa10": 0.0}
+_PHYSICAL_EDGES = {"kappa10": 0.0, "mnu": 0.0, "m_ncdm": 0.0}
 # In standard deviations: the width of the bins that find the peak, and of the one at an edge.
 _BIN, _EDGE_BIN = 0.4, 0.15
 # A posterior this close to its prior has learnt nothing from the data.
@@ -98,8 +98,8 @@ def effective_samples(chain: Chain) -> float:
     """What the `chain` is worth for its worst sampled parameter, from the scatter between its stretches."""
     weights, sizes = chain.weights / chain.weights.sum(), []
     starts = np.linspace(0, len(weights), min(_BATCHES, len(weights)), endpoint=False).astype(int)
-    for name in chain.sampled:
+    for name in chain.sampled if chain.is_markov else ():
         mean, std = _mean_and_std(chain.columns[name], weights)
         sums = np.add.reduceat(weights * (chain.columns[name] - mean), starts)
         sizes.append(std**2 / (sums @ sums) if np.ptp(chain.columns[name]) else 1.0)
-    return float(min(*sizes, 1 / (weights @ weights)))
+    return float(min([*sizes, 1 / (weights @ weights)]))

@@ -35,7 +35,10 @@ class Report:
 
     @property
     def bbn_prior(self) -> dict[str, Any] | None:
-        """The `parameters`, `mean` and `matrix` of ombh2 and N_eff, where they vary: a BAO analysis's prior."""
+        """The `parameters`, `mean` and `matrix` of ombh2 and N_eff, where they vary.
+
+        A BAO analysis's prior.
+        """
         names = [name for name in ("ombh2", "N_eff") if _varies(self.chain, name)]
         if not names:
             return None

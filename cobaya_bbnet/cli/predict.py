@@ -1,6 +1,5 @@
 """`bbnet predict`."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -62,7 +61,8 @@ def predict(table: Path | None, model: str, form: str, given: dict[str, Values])
     if form == "text" and not table:
         click.echo(_one_point({name: column[0] for name, column in columns.items()}))
     else:
-        sys.stdout.writelines(table_lines(columns, others, form, as_list=bool(table)))
+        for text in table_lines(columns, others, form, as_list=bool(table)):
+            click.echo(text, nl=False)
 
 
 def _sigmas(emulator: Emulator, points: Array) -> dict[str, Array]:

@@ -101,9 +101,10 @@ class Plugin:
         standard_N_ur = float(data.cosmo_arguments.get("N_ur", NEFF_STANDARD))
         if sets_N_ur and "dNeff" in ours and standard_N_ur + self._parameters.range("dNeff")[0] < 0:
             raise BBNetError(
-                f"{NEGATIVE_N_UR}: N_ur is {standard_N_ur:g} + dNeff, so give dNeff a minimum of {-standard_N_ur:g} or "
-                "more. To go lower with three massive neutrinos, count fewer of them as massive: 'N_ur': 1.0176, "
-                "'deg_ncdm': 2 and 'm_ncdm': 0.03 keep N_eff and the sum of their masses."
+                f"{NEGATIVE_N_UR}: N_ur is {standard_N_ur:g} + dNeff, so give dNeff a minimum of "
+                f"{-standard_N_ur:g} or more. To go lower with three massive neutrinos, count fewer of them "
+                "as massive: 'N_ur': 1.0176, 'deg_ncdm': 2 and 'm_ncdm': 0.03 keep N_eff and the sum of "
+                "their masses."
             )
         prepare = data.update_cosmo_arguments
 

@@ -22,6 +22,7 @@ _TO_PYTHON = str.maketrans("dD,\N{MINUS SIGN}", "ee.-")
 _WORD = re.compile(r"[^\s,;#\"']+")
 _NUMBER = re.compile(r"\s*[-+\N{MINUS SIGN}]?[\d.,]*\d[\d.]*([de][-+]?\d+)?\s*", re.IGNORECASE)
 _UNIT = re.compile(r"(?i)\s*([\[(].*[\])]|-*|s|sec(onds)?|none|ratio|fraction|units?|\w+less)\s*")
+_OPEN_QUOTE = re.compile(r'(?!\s*#)(?:(?:[^"]*"[^"]*")*[^"]*[,;\t])?"[^"]{0,9999}')
 # A spreadsheet's error value is a bad cell and not a comment.
 _COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")
 
@@ -120,7 +121,10 @@ def _rows(
     """The line and the cells of each row below the header, which is line `top` and names `keys`."""
     is_labelled = 0 not in places and keys[0] not in ("index", "weight")
     is_first = True
-    for line, text in enumerate(texts[top:], start=top + 1):
+    numbered = enumerate(texts[top:], start=top + 1)
+    for line, text in numbered:
+        while '"' in text and _OPEN_QUOTE.fullmatch(text) and (more := next(numbered, None)):
+            text += f" {more[1]}"  # a spreadsheet's cell with a line break
         if not text.strip(' \t,;"\x1a'):
             continue
         cells = _split(path, line, text, separator)

@@ -30,7 +30,7 @@ def get_solver(
     """A known solver, or a user's own if `name` is module:function.
 
     `mode` is by default the precise one, and `timeout` is in seconds for each run. `program` is the
-    executable of a solver that has one, `rate_tables` replace primat's, and `ranges` name a function's inputs.
+    executable of a solver that has one, `rate_tables` replace primat's, and `ranges` are a function's inputs.
     """
     if ":" not in name:
         require_choice("solver", name, [*PROGRAMS, *_PRIMATS])

@@ -11,7 +11,10 @@ from . import label, panels, require_picture_format
 def draw_residuals(
     along: str, positions: Array, outputs: Sequence[str], predicted: Array, true: Array, path: Path
 ) -> None:
-    """Save the figure at `path`. The residuals are drawn against the `positions` of the input labelled `along`."""
+    """Save the figure at `path`.
+
+    The residuals are drawn against the `positions` of the input labelled `along`.
+    """
     require_picture_format(path)
     figure, axes = panels(2, len(outputs))
     errors = percent_errors(predicted, true)

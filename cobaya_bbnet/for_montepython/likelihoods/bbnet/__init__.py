@@ -39,7 +39,8 @@ class bbnet(Likelihood):
             found = self.plugin.checksum
             if options["weights_checksum"] not in (None, found):
                 raise BBNetError(
-                    f"The model {self.model} has other weights, or another expansion, than this folder's chains used."
+                    f"The model {self.model} has other weights, or another expansion, than this folder's "
+                    "chains used."
                 )
         except BBNetError as error:
             raise ConfigurationError(str(error)) from None
