@@ -23,8 +23,22 @@ Expansion = Callable[[Background], Values]
 SLOWEST, FASTEST = 0.67, 1.5
 _SMOOTH_KNOTS = 11
 _ROUGHNESS = 0.11
-# The detail allowed, against T in MeV. It is least near 60 keV, where D/H is most sensitive.
-_DETAIL = {0.001: 0.09, 0.01: 0.07, 0.03: 0.028, 0.045: 0.014, 0.08: 0.014, 0.2: 0.042, 2: 0.052, 10: 0.09}
+# The detail allowed, against T in MeV. It is least near 60 keV, where D/H is most sensitive, and dips where
+# the neutrons freeze out. By the solver's response to each temperature, detail at these limits, or a jump of
+# twice
+# them between two temperatures, costs under 0.1 % in Yp and 0.25 % in D/H.
+_DETAIL = {
+    0.001: 0.09,
+    0.01: 0.07,
+    0.03: 0.028,
+    0.045: 0.014,
+    0.08: 0.014,
+    0.2: 0.038,
+    0.5: 0.032,
+    0.9: 0.032,
+    2: 0.052,
+    10: 0.09,
+}
 
 
 def new_limits(curves: Curves) -> dict[str, Any]:
