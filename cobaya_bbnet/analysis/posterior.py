@@ -61,6 +61,8 @@ def to_getdist(chain: Chain) -> Any:
         samples=np.column_stack([chain.columns[name] for name in names]),
         weights=chain.weights,
         loglikes=chain.minuslogpost,
+        # Its automatic width is too narrow for a weighted sample that peaks at an edge.
+        settings={} if chain.is_markov else {"smooth_scale_1D": 0.2},
         names=[name.replace("*", "") + "*" * (name not in chain.sampled) for name in names],
         labels=[chain.labels[name] for name in names],
         ranges={

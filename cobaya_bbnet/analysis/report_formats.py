@@ -127,7 +127,7 @@ def as_latex(reports: Sequence[Report]) -> str:
     for name in shown_names(reports):
         first = next(each for each in reports if name in each.parameters)
         power = _power(first.parameters[name])
-        label = (rf"10^{{{-power}}}\," if power else "") + first.chain.labels[name]
+        label = (rf"10^{{{-power}}} \times " if power else "") + first.chain.labels[name]
         grid.append(
             [
                 f"${label}$",

@@ -48,6 +48,6 @@ def test_cosmosis_gets_the_mass_fraction_against_3_046(folder):
 def test_the_schramm_plot_names_its_models_and_data(folder):
     bbnet("schramm", "--model", "primat", "--model", "parthenope", "-o", "plot.svg")
     assert all(
-        text in (folder / "plot.svg").read_text() for text in ("parthenope", "dh_pdg2025", "Planck 2018")
+        text in (folder / "plot.svg").read_text() for text in ("parthenope", "PDG 2025", "Planck 2018")
     )
     assert "does not cover" in bbnet_error("schramm", "--model", "parthenope", "--span", 0.05, 0.1)

@@ -152,7 +152,10 @@ def test_a_profile_comes_as_a_table_and_a_plot(folder):
 def test_latex_keeps_a_label_as_text(folder):
     fit(shipped_input(), "--samples", 2000)
     table = bbnet("report", "chains/job", "--format", "latex", "--label", r"a_b & 5% \input{x}")
-    assert r"a\_b \& 5\% \textbackslash{}input\{x\}" in table and r"$10^{5}\,\mathrm{D/H}$ & $2.50" in table
+    assert (
+        r"a\_b \& 5\% \textbackslash{}input\{x\}" in table
+        and r"$10^{5} \times \mathrm{D/H}$ & $2.50" in table
+    )
     assert len({line.replace(r"\&", "").count("&") for line in table.splitlines() if " & " in line}) == 1
 
 

@@ -45,7 +45,7 @@ FORMS = {
     "savetxt": "# ombh2 dNeff\n2.237e-02,-5.0e-01\n2.5e-02,1.0e+00\n",
     "labels that start with #": "id,ombh2,dNeff\n#1,0.02237,-0.5\n# a note\n#2,0.025,1\n",
     "a chain's row commented out": "# weight ombh2 dNeff\n1 0.02237 -0.5\n#2 0.03 0\n1 0.025 1\n",
-    "a comment that names more": "# ombh2 or dNeff, as DeltaN, not tau_n\n# ombh2 DeltaN\n0.02237 -0.5\n0.025 1\n",
+    "a wordy comment": "# ombh2 or dNeff, as DeltaN\n# ombh2 DeltaN\n0.02237 -0.5\n0.025 1\n",
     "a line break in a cell": 'ombh2,note,dNeff\n0.02237,"two\nlines",-0.5\n0.025,5" disk,1\n',
     "files joined": "# ombh2 dNeff\n0.02237 -0.5\n# ombh2 dNeff\n0.025 1\n",
     "other codes' names": "# Omega_b_h2 DeltaN\n0.02237 -0.5\n0.025 1\n",

@@ -1,5 +1,6 @@
 """The abundances against the baryon density, with their rate errors and the measurements."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -63,14 +64,14 @@ def draw_schramm(
             )
             legend["measured"] = panel.axhspan(*ends, color="goldenrod", alpha=0.3, zorder=0, linewidth=0)
             panel.annotate(
-                literal(each.name),
+                literal(_source(each.name)),
                 (0.02 + 0.33 * (n % 3), ends[1]),
                 xycoords=("axes fraction", "data"),
                 va="bottom",
                 fontsize=7,
             )
         panel.set(xscale="log", xlim=span, yscale="log" if name in ("DH", "Li7H") else "linear")
-        panel.set_ylabel(f"$10^{{{_POWERS[name]}}}\\,{LATEX[name]}$" if _POWERS[name] else label(name))
+        panel.set_ylabel(rf"$10^{{{_POWERS[name]}}} \times {LATEX[name]}$" if _POWERS[name] else label(name))
         panel.margins(y=0.12)
         panel.tick_params(which="both", direction="in", right=True)
         if panel.get_yscale() == "log":
@@ -94,6 +95,12 @@ def draw_schramm(
         title_fontsize=8,
     )
     figure.savefig(path, dpi=200)
+
+
+def _source(name: str) -> str:
+    """As a paper would name it: dh_cooke2018 is Cooke 2018, and yp_pdg2025 is PDG 2025."""
+    who, year = re.split(r"(?=\d{4}$)", name.partition("_")[2])
+    return f"{who.upper() if who in ('pdg', 'lbt', 'empress') else who.title()} {year}"
 
 
 def _plain_ticks(axis: Any, multiples: tuple[float, ...]) -> None:
