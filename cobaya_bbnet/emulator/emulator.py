@@ -19,7 +19,7 @@ from .arguments import PLAIN_NUMBERS, ShortBatches, bind
 from .batches import Batches, Finish
 from .engines import make_engine
 from .history import History
-from .numpy_engine import PointResult
+from .numpy_point import PointResult
 from .results import Abundances, result_type
 
 DEFAULT_MODEL = "alterbbn"

@@ -7,7 +7,8 @@ from ..conventions import Array, Values
 from ..errors import BBNetError, require_choice, require_device_name, require_package
 from ..model.bundle import Bundle
 from ..model.routing import Band
-from .numpy_engine import NumpyEngine, PointResult
+from .numpy_engine import NumpyEngine
+from .numpy_point import PointResult
 
 ENGINES = ("auto", "numpy", "torchscript")
 

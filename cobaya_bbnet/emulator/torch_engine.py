@@ -12,7 +12,7 @@ from ..model.bundle import Bundle, script_name
 from ..model.routing import BASE, RESPONSE, Band, answering_network, route
 from ..model.torch_support import resolve_device, torchscript_allowed
 from .arguments import point_loader
-from .numpy_engine import PointResult
+from .numpy_point import PointResult
 
 
 class TorchEngine:

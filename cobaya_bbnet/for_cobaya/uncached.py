@@ -19,9 +19,10 @@ class Uncached:
         cached: bool = True,
     ) -> bool:
         if self.timer or self._wants_cache:
+            cobayas: Any = super()
             return bool(
-                super().check_cache_and_compute(params_values_dict, dependency_params, want_derived, cached)
-            )  # type: ignore[misc]
+                cobayas.check_cache_and_compute(params_values_dict, dependency_params, want_derived, cached)
+            )
         for name in self._input_params_extra:
             params_values_dict[name] = self.provider.get_param(name)
         state = {"params": params_values_dict, "dependency_params": dependency_params, "derived": {}}

@@ -99,7 +99,8 @@ class Mixture:
 
     def log_terms(self, points: Array) -> Array:
         """Each part's share of the density at `points`, as logarithms: (parts, n)."""
-        return np.array([part.log_density(points) for part in self.parts]) + np.log(self.shares)[:, None]
+        terms = np.array([part.log_density(points) for part in self.parts])
+        return np.asarray(terms + np.log(self.shares)[:, None])
 
     def log_density(self, points: Array) -> Array:
         terms = self.log_terms(points)
