@@ -16,6 +16,7 @@ from .theory import BBNet
 from .vectors import input_values, prior_block
 
 _POINTS_AT_A_TIME = 8192
+_MOST_CUT = 1e-3
 _AGREEMENT = 1e-6  # in ln P
 
 
@@ -23,6 +24,7 @@ class _Terms(NamedTuple):
     values: dict[str, Values]  # the inputs and the theory's outputs
     log_priors: list[Array]  # of the `prior` block
     log_likelihoods: list[Array]
+    is_cut: Array  # allowed by the `prior` block, but outside the model's domain
 
 
 class BatchPosterior:
@@ -53,6 +55,14 @@ class BatchPosterior:
         blocks = list(map(self._columns, _blocks(sampled)))
         return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
+    def cut_by_the_domain(self, sampled: Array) -> dict[str, float] | None:
+        """If over a thousandth of these points lie outside the model's domain, the inputs of one that does."""
+        terms = self._terms(sampled)
+        if terms.is_cut.mean() <= _MOST_CUT:
+            return None
+        row, inputs = terms.is_cut.argmax(), self._theory.get_requirements()
+        return {name: float(np.broadcast_to(terms.values[name], sampled.shape[1])[row]) for name in inputs}
+
     def require_agreement(self, columns: dict[str, Array], rows: list[int]) -> None:
         """Raise `SamplingError` unless Cobaya itself gives the same `columns` at these `rows`."""
         model = self._model
@@ -76,9 +86,10 @@ class BatchPosterior:
         if log_priors and not allowed.all():
             # Cobaya calls nothing else where a prior is zero, and users' functions rely on that.
             found = np.full((len(model.likelihood), count), -math.inf)
+            is_cut = np.zeros(count)
             if allowed.any():
-                found[:, allowed] = self._terms(sampled[:, allowed]).log_likelihoods
-            return _Terms(values, log_priors, list(found))
+                _, _, found[:, allowed], is_cut[allowed] = self._terms(sampled[:, allowed])
+            return _Terms(values, log_priors, list(found), is_cut)
 
         arguments = theory.arguments(values)
         expansion, first = arguments.pop("expansion", None), theory.emulator.inputs[0]
@@ -100,7 +111,7 @@ class BatchPosterior:
             else:
                 own = on_vectors(partial(self._other_likelihood, likelihood), values, count)
             log_likelihoods.append(np.where(inside, own, -math.inf))
-        return _Terms(values, log_priors, log_likelihoods)
+        return _Terms(values, log_priors, log_likelihoods, 1.0 - inside)
 
     def _other_likelihood(self, likelihood: Any, /, **values: Values) -> Values:
         self._model.provider.set_current_input_params(values)
@@ -118,7 +129,7 @@ class BatchPosterior:
 
     def _columns(self, sampled: Array) -> dict[str, Array]:
         model, count = self._model, sampled.shape[1]
-        values, log_priors, log_likelihoods = self._terms(sampled)
+        values, log_priors, log_likelihoods, _ = self._terms(sampled)
         for name, members in model._chi2_names:
             values[name] = -2 * sum(log_likelihoods[n] for n in members)
         values = with_functions(model.parameterization._wrapped_derived_funcs, values, count)

@@ -15,15 +15,17 @@ from cobaya.sampler import Sampler
 from cobaya.yaml import yaml_dump
 
 from .. import __version__
-from ..errors import BBNetError
+from ..errors import BBNetError, DomainError
 from ..inference.importance import SamplingError, WeightedSample, effective_size, importance_sample
+from ..model.domain import within
 from . import errors_stop_the_run
 from .batch import BatchPosterior
 from .internals import relying_on_cobaya
 
 EVIDENCE_SUFFIX = ".logZ"
-# A narrowed prior holds the whole posterior if no more of it than this lies within a sigma of a new edge.
-_MASS_NEAR_AN_EDGE = 1e-3
+# In posterior sigmas, each point moves by about 0.3. An edge 3 sigma out then passes, and one 2.5 out does
+# not.
+_NUDGE, _NUDGED = 0.2, 8000
 
 
 class ImportanceSampler(Sampler):
@@ -85,24 +87,42 @@ class ImportanceSampler(Sampler):
             # The rows are shuffled. The extremes of each parameter try the branches of users' functions.
             extremes = {*sample.values.argmin(axis=1).tolist(), *sample.values.argmax(axis=1).tolist()}
             self.posterior.require_agreement(columns, [0, 1, 2, *extremes])
-            return columns, sample.logZ + self._log_share_of_prior(sample), sample.logZstd
+            self._require_clear_of_the_edges(sample)
+            return columns, sample.logZ + self._log_share_of_prior(), sample.logZstd
 
-    def _log_share_of_prior(self, sample: WeightedSample) -> float:
+    def _require_clear_of_the_edges(self, sample: WeightedSample) -> None:
+        """Refuse a posterior that our domain cuts.
+
+        One that a small nudge carries out of it, within the priors.
+        """
+        prior, chances = self.model.prior, sample.weights / sample.weights.sum()
+        start, one, other = (
+            sample.values[:, self._rng.choice(len(chances), _NUDGED, p=chances)] for _ in range(3)
+        )
+        nudged = start + _NUDGE * (one - other)
+        originals = self.narrowed_from or {}
+        ends = np.array(
+            [
+                originals.get(name) or each.support()
+                for name, each in zip(prior.params, prior.pdf, strict=True)
+            ]
+        )
+        example = self.posterior.cut_by_the_domain(nudged[:, within(nudged.T, *ends.T).all(axis=1)])
+        if example:
+            (theory,) = self.model.theory.values()
+            try:
+                theory.evaluate(example)
+            except DomainError as error:
+                raise BBNetError(
+                    "The posterior leans on the edge of the model's domain, where the prior goes on: "
+                    f"{error} Use a model with a wider range, or end the prior there yourself."
+                ) from None
+
+    def _log_share_of_prior(self) -> float:
         """ln of the share of the original priors' volume that the narrowed ones have."""
-        total = 0.0
-        for name, old_ends in (self.narrowed_from or {}).items():
-            column = self.model.prior.params.index(name)
-            values, ends = sample.values[column], self.model.prior.pdf[column].ppf([0, 1])
-            sigma = math.sqrt(np.cov(values, aweights=sample.weights))
-            for end, old_end in zip(ends, old_ends, strict=True):
-                near = np.average(np.abs(values - end) < sigma, weights=sample.weights)
-                if not math.isclose(end, old_end) and near > _MASS_NEAR_AN_EDGE:
-                    raise BBNetError(
-                        f"The posterior reaches {name} = {end:g}, where the model's domain ends but the "
-                        "prior does not. Use a model with a wider range, or end the prior there yourself."
-                    )
-            total += math.log(np.ptp(ends) / np.ptp(old_ends))
-        return total
+        priors = dict(zip(self.model.prior.params, self.model.prior.pdf, strict=True))
+        originals = (self.narrowed_from or {}).items()
+        return sum(math.log(np.ptp(priors[name].support()) / np.ptp(ends)) for name, ends in originals)
 
     def samples(self, combined: bool = False, skip_samples: float = 0, to_getdist: bool = False) -> Any:
         """The chain, as Cobaya's collection or, with `to_getdist`, as GetDist's samples.

@@ -133,7 +133,7 @@ def test_a_narrower_model_needs_no_second_edit(folder):
     assert [each["chain"] for each in wide] == ["parthenope", "primat"]
     assert wide[0]["logZ"] == pytest.approx(narrow["logZ"] + np.log(0.005 / 0.095), abs=0.02)
     Path("job.yaml").write_text(yaml_dump(changed(tau_n={"prior": {"min": 870, "max": 890}})))
-    assert "posterior reaches tau_n = 875.2" in bbnet_error("fit", "job.yaml", "--model", "parthenope")
+    assert "outside the valid range [875.2, 885.2]" in bbnet_error("fit", "job.yaml", "--model", "parthenope")
 
 
 def test_a_profile_comes_as_a_table_and_a_plot(folder):

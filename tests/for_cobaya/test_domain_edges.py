@@ -10,7 +10,7 @@ from cobaya.theory import Theory
 from cobaya_bbnet import Emulator
 from cobaya_bbnet.for_cobaya import priors
 
-from ..support import LIKELIHOOD, POINT, THEORY, shipped_input, start_up_error
+from ..support import LIKELIHOOD, POINT, SAMPLER, THEORY, shipped_input, start_up_error
 
 WIDE_TAU_N = {"prior": {"dist": "norm", "loc": 885, "scale": 2.5}, "ref": 885, "proposal": 1}
 
@@ -69,6 +69,15 @@ def test_a_likelihood_may_not_pull_against_an_edge(centre, is_cut):
             cobaya_run(info)
     else:
         assert len(cobaya_run(info)[1].samples()) == 3000
+
+
+def test_nor_may_it_under_the_importance_sampler():
+    info = shipped_input("bbn_standard") | {"sampler": {SAMPLER: {"seed": 1, "effective_samples": 2000}}}
+    info["params"]["tau_n"] = WIDE_TAU_N
+    assert cobaya_run(info)[1].products()["logZstd"] < 0.05
+    info["likelihood"]["beam"] = "lambda tau_n: -(tau_n - 895)**2 / 2"
+    with pytest.raises(LoggedError, match=r"leans on the edge.*\[865, 895\]"):
+        cobaya_run(info)
 
 
 def test_evaluate_outside_the_domain_names_it(caplog):
