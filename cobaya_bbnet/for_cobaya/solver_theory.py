@@ -6,7 +6,7 @@ from ..conventions import ABUNDANCES, Array, helium_mass_fraction
 from ..emulator import Abundances, Emulator
 from ..errors import require_choice
 from ..solvers import SOLVERS, get_solver
-from .theory import AbundanceTheory
+from .abundance_theory import AbundanceTheory
 
 
 class BBNSolver(AbundanceTheory):
