@@ -25,7 +25,8 @@ _SIZES_KEPT = 8
 class BatchRunner:
     """A model with this `spec` and the experts of `bands`, on points (inputs, n).
 
-    It keeps the memory of recent batch sizes, so it belongs to one thread, and a call overwrites earlier results.
+    It keeps the memory of recent batch sizes, so it belongs to one thread, and a call overwrites earlier
+    results.
     """
 
     def __init__(self, spec: Spec, bands: Sequence[Band], stacker: Stacker) -> None:

@@ -28,7 +28,7 @@ def routed_point_function(spec: Spec, bands: Sequence[Band], stacker: Stacker) -
     def evaluate(features: Array) -> Array:
         inputs[:] = features
         forward()
-        return answers[answering_network(bands, exp(base_logs[DH]))]  # type: ignore[no-any-return]
+        return answers[answering_network(bands, exp(base_logs[DH]))]
 
     return evaluate
 

@@ -56,7 +56,7 @@ class BatchPosterior:
         return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
     def cut_by_the_domain(self, sampled: Array) -> dict[str, float] | None:
-        """If over a thousandth of these points lie outside the model's domain, the inputs of one that does."""
+        """If over a thousandth of these points lie outside the model's domain, the inputs of one."""
         terms = self._terms(sampled)
         if terms.is_cut.mean() <= _MOST_CUT:
             return None
