@@ -1,5 +1,6 @@
 """Against a real MontePython, which BBNET_MONTEPYTHON points to."""
 
+import json
 import os
 import shutil
 import sys
@@ -55,6 +56,9 @@ def test_bbn_alone_agrees_with_cobayas_posterior(folder, main_job_integral):
     chain |= {"ombh2": chain["omega_b"] * 0.01, "DH": chain["DH"] * 1e-5}
     found = {name: moments(chain[name], chain["weight"]) for name in main_job_integral}
     assert_same_posterior(found, main_job_integral)
+    (report,) = json.loads(bbnet("report", "chain", "--format", "json"))
+    assert report["parameters"]["kappa10"]["upper95"] == pytest.approx(192, rel=0.1) and report["chi2"] < 0.3
+    assert report["parameters"]["DH"]["mean"] == pytest.approx(2.502e-5, rel=2e-3)
 
 
 def test_class_has_our_helium_on_every_row(folder):
@@ -96,3 +100,21 @@ def test_a_folder_takes_more_chains_but_not_on_other_weights(folder):
     assert len(list(folder.glob("chain/*.txt"))) == 2
     shutil.copytree(locate("primat"), "mine", dirs_exist_ok=True)
     assert "other weights" in montepython(folder, param, 20)
+
+
+def test_a_restart_works_in_a_folder_named_after_us(folder, monkeypatch):
+    (folder / "bbnet.runs").mkdir()
+    monkeypatch.chdir("bbnet.runs")
+    assert montepython(Path.cwd(), ALONE, 20) == montepython(Path.cwd(), ALONE, 20) == ""
+
+
+def test_an_expansion_history_feeds_class(folder):
+    param = JOINT.replace("2.23, 0.5, 10", "2.23, 1.5, 3.5") + (
+        "bbnet.model = 'nacre2_extended'\nbbnet.expansion = 'lambda bg, G: G**0.5'\n"
+        "data.parameters['G'] = [1.05, 0.8, 1.2, 0.01, 1, 'cosmo']\n"
+    )
+    assert montepython(folder, param, 15, "-f", 0.3) == ""
+    chain = columns(folder)
+    inputs = chain["omega_b"] * 0.01, chain["tau_n"], chain["dNeff"], chain["kappa10"]
+    ours = Emulator.load("nacre2_extended").predict(*inputs, expansion=lambda bg: chain["G"][:, None] ** 0.5)
+    assert chain["YHe"] == pytest.approx(ours.YHe, rel=1e-6)
