@@ -133,7 +133,10 @@ def test_real_alterbbn_reproduces_the_training_rows_to_its_printed_digits(mode, 
         assert np.all(np.abs(found - values) <= 0.51e-6 * 10 ** np.floor(np.log10(values)))
 
 
-ECHO = "open('abundances_run.txt', 'w').write(f'# Yp H2/H He3/H Li7/H\\n{0.25 + float(sys.argv[7]) / 100} 2e-5 1e-5 5e-10')"
+ECHO = (
+    "open('abundances_run.txt', 'w')"
+    ".write(f'# Yp H2/H He3/H Li7/H\\n{0.25 + float(sys.argv[7]) / 100} 2e-5 1e-5 5e-10')"
+)
 
 
 @pytest.mark.parametrize(("dNeff", "label"), [(0.0258, 0), (1.01857, 1), (0, -0.025988)])

@@ -19,7 +19,8 @@ import time
 
 def abundances(ombh2, tau_n, alpha):
     print("chatter that must not be taken for a result")
-    return {"DH": 2.5e-5 * (0.0224 / ombh2) ** 1.6 * (1 + 0.05 * alpha), "Yp": 0.247 + 2e-4 * (tau_n - 878) + 0.01 * alpha}
+    DH = 2.5e-5 * (0.0224 / ombh2) ** 1.6 * (1 + 0.05 * alpha)
+    return {"DH": DH, "Yp": 0.247 + 2e-4 * (tau_n - 878) + 0.01 * alpha}
 
 def fails(x):
     if x > 0.75:
