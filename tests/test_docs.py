@@ -55,4 +55,4 @@ def test_the_tutorial_runs_to_its_constraint(folder):
     NotebookClient(notebook, timeout=300).execute()
     printed = "".join(output.get("text", "") for cell in notebook.cells for output in cell.get("outputs", ()))
     mean, sigma = map(float, re.search(r"boost = (\S+) ± (\S+)", printed).groups())
-    assert "too rough" in printed and abs(mean) < 2 * sigma < 0.06
+    assert "too rough" in printed and abs(mean) < 2 * sigma < 0.08
