@@ -25,8 +25,7 @@ _SMOOTH_KNOTS = 11
 _ROUGHNESS = 0.11
 # The detail allowed, against T in MeV. It is least near 60 keV, where D/H is most sensitive, and dips where
 # the neutrons freeze out. By the solver's response to each temperature, detail at these limits, or a jump of
-# twice
-# them between two temperatures, costs under 0.1 % in Yp and 0.25 % in D/H.
+# twice them between two temperatures, costs under 0.1 % in Yp and 0.25 % in D/H.
 _DETAIL = {
     0.001: 0.09,
     0.01: 0.07,
@@ -67,8 +66,9 @@ def _too_large(value: float, low: float, high: float) -> str:
     return f"H is {value:.4g} times the standard, outside the model's range there, {low:.4g} to {high:.4g}"
 
 
-def _too_sharp(value: float, _: float, high: float) -> str:
-    return f"H is too rough: {abs(value):.1%} of it is too fine to resolve, over the limit of {high:.1%}"
+def _too_sharp(over_spline: float, _: float, high: float) -> str:
+    detail, limit = abs(over_spline - 1), high - 1
+    return f"H is too rough: {detail:.1%} of it is too fine to resolve, over the limit of {limit:.1%}"
 
 
 def _too_rough(value: float, _: float, high: float) -> str:
@@ -85,7 +85,7 @@ class CurveDomain:
         roughness = np.full(len(centres), limits["roughness"])
         self._limits = (
             _Limit(log_T, np.full(len(log_T), limits["lowest"]), highest, _too_large),
-            _Limit(log_T, -detail, detail, _too_sharp),
+            _Limit(log_T, 1 - detail, 1 + detail, _too_sharp),
             _Limit(centres, -roughness, roughness, _too_rough),
         )
         self._low = np.concatenate([limit.low for limit in self._limits])
@@ -94,16 +94,15 @@ class CurveDomain:
         smoothed = spline_basis(knots, centres) @ least_squares_map(spline_basis(knots, log_T), log_T)
         # From the logarithms of the coefficients to their curve's distance from a smooth one.
         self._stray = (spline_basis(curves.knots, centres) - smoothed @ curves.basis).T.copy()
-        self._ones = np.ones(len(log_T))  # quicker to subtract than a number
         self._fit, self._basis = curves.fit.T.copy(), curves.basis.T.copy()
 
     def measure(self, factor: Array) -> tuple[Array, Array]:
         """The coefficients of curves H / H_standard (..., temperatures), and all that is limited in them."""
         coefficients = np.reciprocal(factor).dot(self._fit)
-        detail = coefficients.dot(self._basis) * factor - self._ones
+        over_spline = coefficients.dot(self._basis) * factor
         # Only a curve that the other limits refuse has a negative coefficient.
         roughness = np.log(np.abs(coefficients)).dot(self._stray)
-        return coefficients, np.concatenate([factor, detail, roughness], axis=-1)
+        return coefficients, np.concatenate([factor, over_spline, roughness], axis=-1)
 
     def inside(self, measures: Array, margin: float = 0.0) -> Values:
         """Which curves, by their `measures`, are in the domain widened by the fraction `margin`."""
@@ -112,7 +111,8 @@ class CurveDomain:
 
     def require_inside(self, measures: Array) -> None:
         """Raise `DomainError`, with the temperature and the limit, unless every curve is in the domain."""
-        if 0 not in within(measures, self._low, self._high).tobytes():  # far quicker than all()
+        # Looking for a zero byte is far quicker than all().
+        if 0 not in (self._low <= measures).tobytes() + (measures <= self._high).tobytes():
             return
         rows = measures.reshape(-1, len(self._low))
         row = rows[self.inside(rows).argmin()]
