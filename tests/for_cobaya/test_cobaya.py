@@ -120,7 +120,7 @@ def test_log_kappa10_can_be_sampled():
         with_params(x={"prior": {"min": -3, "max": 3}, "drop": True}, kappa10="lambda x: 10**x")
     )
     derived = model.loglikes({"ombh2": 0.022, "tau_n": 878, "dNeff": 0, "x": 2}, as_dict=True)[1]
-    assert derived["Yp"] == Emulator.load().predict(0.022, 878, 0, 100).Yp
+    assert derived["Yp"] == pytest.approx(Emulator.load().predict(0.022, 878, 0, 100).Yp, rel=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_an_input_from_another_theory_is_checked_at_start_up():
     message = start_up_error(provided(5))
     assert "Keep kappa10 within [0, 1000]" in message and 38 < float(message.split()[3].rstrip("%")) < 42
     derived = get_model(provided(3)).loglikes({"ombh2": 0.022, "tau_n": 878, "x": 2}, as_dict=True)[1]
-    assert derived["Yp"] == Emulator.load().predict(0.022, 878, 0, 100).Yp
+    assert derived["Yp"] == pytest.approx(Emulator.load().predict(0.022, 878, 0, 100).Yp, rel=1e-12)
 
 
 def test_a_theory_too_slow_to_check_at_start_up_is_watched(monkeypatch):

@@ -334,7 +334,7 @@ def test_a_finished_chain_with_the_old_n_eff_is_told_what_to_write(folder):
     short_chain(info, "old")
     added = {"theory": {THEORY: None}, "likelihood": {LIKELIHOOD: None}}
     with pytest.raises(LoggedError, match=r"write `dNeff: 0\.002`"):
-        add_to_chain("old", **added, params={"dNeff": 0, "tau_n": 878.3, "kappa10": 0})
+        add_to_chain("old", "refused", **added, params={"dNeff": 0, "tau_n": 878.3, "kappa10": 0})
     assert len(add_to_chain("old", **added, params={"dNeff": 0.002, "tau_n": 878.3, "kappa10": 0})) == 5
 
 

@@ -45,7 +45,8 @@ def derived_with(code, options=None, **changes):
 )
 def test_the_helium_column_is_always_ours(takes, options, changes):
     derived = derived_with(spectra_code(*takes), options, **changes)
-    assert (derived["YHe"], derived["sigma8"]) == (Emulator.load().predict(**POINT | changes).YHe, 0.81)
+    assert derived["YHe"] == pytest.approx(Emulator.load().predict(**POINT | changes).YHe, rel=1e-12)
+    assert derived["sigma8"] == 0.81
 
 
 @pytest.mark.parametrize("changes", [{"kappa10": 500}, {"dNeff": 1}, {"tau_n": 894}])

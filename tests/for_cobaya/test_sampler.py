@@ -74,9 +74,8 @@ def test_an_input_is_taken_as_it_is_written():
 def test_what_cannot_be_batched_is_sent_to_mcmc():
     with pytest.raises(LoggedError, match=r"BBNSolver.*Use the sampler `mcmc`"):
         sample(shipped_input("benchmark_primat_small"))
-    # On a vector this is no error, and is right at the points where it is first tried, but not at the
-    # highest.
+    # On a vector this is no error, and is wrong only in the posterior's upper tail.
     info = shipped_input("bbn_standard")
-    info["likelihood"]["odd"] = "lambda ombh2: 0 * ombh2 - (np.ndim(ombh2) == 0 and 0.02305 < ombh2 < 0.0237)"
+    info["likelihood"]["odd"] = "lambda ombh2: 0 * ombh2 - (np.ndim(ombh2) == 0 and 0.0232 < ombh2 < 0.03)"
     with pytest.raises(LoggedError, match="where Cobaya has"):
         sample(info)
