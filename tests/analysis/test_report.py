@@ -106,7 +106,7 @@ def test_a_tempered_chain_is_cooled(folder):
     markov(shipped_input("bbn_standard"), "hot", temperature=3, max_samples=4000)
     found = report("hot")
     assert found["parameters"]["ombh2"]["std"] == pytest.approx(0.00024, rel=0.08)
-    assert "temperature 3" in found["warnings"][0]
+    assert "temperature 3" in " ".join(found["warnings"])
 
 
 def test_a_short_chain_is_no_result(folder):

@@ -109,7 +109,7 @@ def test_a_restart_works_in_a_folder_named_after_us(folder, monkeypatch):
 
 
 def test_an_expansion_history_feeds_class(folder):
-    param = JOINT.replace("2.23, 0.5, 10", "2.23, 1.5, 3.5") + (
+    param = JOINT.replace("2.23, 0.5, 10", "2.23, 1.5, 3.5").replace("40, 0, 1000", "40, 0, 500") + (
         "bbnet.model = 'nacre2_extended'\nbbnet.expansion = 'lambda bg, G: G**0.5'\n"
         "data.parameters['G'] = [1.05, 0.8, 1.2, 0.01, 1, 'cosmo']\n"
     )
