@@ -1,5 +1,6 @@
 """Names, units and conversions that every other module shares."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -14,6 +15,8 @@ Values: TypeAlias = Any
 PARAMETERS = ("ombh2", "tau_n", "dNeff", "kappa10")
 ABUNDANCES: tuple[str, ...] = ("Yp", "DH", "He3H", "Li7H")
 
+# CAMB's names for Yp. Cobaya's stock inputs ask for one or the other.
+YP_ALIASES = ("YpBBN", "Y_p")
 LATEX = {
     "ombh2": r"\Omega_\mathrm{b} h^2",
     "tau_n": r"\tau_n",
@@ -84,3 +87,8 @@ def eta10_per_ombh2(Yp: float) -> float:
 def response_names(abundances: Sequence[str]) -> list[str]:
     """A run table's columns for the change in ln(abundance) per sigma of each rate."""
     return [f"{abundance}:{reaction}" for abundance in abundances for reaction in REACTIONS]
+
+
+def default_label(name: str) -> str:
+    """LaTeX for the parameter `name`: our own label, or else the name set upright."""
+    return LATEX.get(name, r"\mathrm{" + re.sub(r"[^A-Za-z0-9_]", "", name).replace("_", r"\_") + "}")

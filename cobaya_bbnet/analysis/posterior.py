@@ -1,14 +1,13 @@
 """A chain of either sampler as the posterior that reports and plots show."""
 
 import os
-import re
 import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..conventions import LATEX, NEFF_STANDARD
+from ..conventions import NEFF_STANDARD, default_label
 from ..emulator import Emulator
 from ..errors import BBNetError, BundleError
 from .chains import Chain, chain_root
@@ -34,7 +33,7 @@ def read_posterior(path: str | os.PathLike[str], burn_in: float | None = None) -
         chain.ranges["N_eff"] = NEFF_STANDARD + low, NEFF_STANDARD + high
     low, high = chain.ranges.get("kappa10", (0.0, np.inf))
     chain.ranges["kappa10"] = max(low, 0.0), high
-    chain.labels = {name: chain.labels.get(name) or LATEX.get(name, _upright(name)) for name in chain.columns}
+    chain.labels = {name: chain.labels.get(name) or default_label(name) for name in chain.columns}
     return chain, fit
 
 
@@ -71,10 +70,6 @@ def to_getdist(chain: Chain) -> Any:
             if name in chain.ranges
         },
     )
-
-
-def _upright(name: str) -> str:
-    return r"\mathrm{" + re.sub(r"[^A-Za-z0-9_]", "", name).replace("_", r"\_") + "}"
 
 
 def _model_of(root: Path, theory: dict[str, Any]) -> Emulator:

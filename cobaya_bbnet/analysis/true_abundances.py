@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..conventions import FIDUCIAL, LATEX, Array, helium_mass_fraction
+from ..conventions import FIDUCIAL, LATEX, YP_ALIASES, Array, helium_mass_fraction
 from ..emulator import Emulator
 from ..emulator.parametrised import ParametrisedExpansion
 from ..inference.likelihood import AbundanceLikelihood
@@ -114,7 +114,7 @@ def add_true_abundances(chain: Chain, emulator: Emulator | None) -> BestFit | No
 
 def _replace_columns(chain: Chain, central: dict[str, Array], true: dict[str, Array]) -> None:
     if "Yp" in true:
-        true |= {name: true["Yp"] for name in ("YpBBN", "Y_p") if name in chain.columns}
+        true |= {name: true["Yp"] for name in YP_ALIASES if name in chain.columns}
         true["YHe"] = helium_mass_fraction(true["Yp"])
     chain.columns |= true | {f"{name}_central": column for name, column in central.items()}
     chain.labels |= {f"{name}_central": rf"({LATEX[name]})_\mathrm{{central}}" for name in central}

@@ -7,7 +7,7 @@ from cobaya.log import LoggedError
 from cobaya.theory import Theory
 
 from .. import __version__
-from ..conventions import ABUNDANCES, LATEX, PARAMETERS, Array, Values
+from ..conventions import ABUNDANCES, LATEX, PARAMETERS, YP_ALIASES, Array, Values
 from ..emulator import Emulator
 from ..emulator.parametrised import ParametrisedExpansion
 from ..errors import BBNetError, DomainError, NotANumberError
@@ -21,9 +21,6 @@ from .priors import require_priors_inside
 from .strays import Strays
 from .uncached import Uncached
 from .wiring import require_outputs_unset, require_set
-
-# CAMB's names for Yp. Cobaya's stock inputs ask for one or the other.
-YP_ALIASES = ("YpBBN", "Y_p")
 
 
 def column_names(outputs: tuple[str, ...]) -> tuple[str, ...]:

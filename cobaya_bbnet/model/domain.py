@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..conventions import ABUNDANCES, LATEX, Array, Values, eta10_per_ombh2
+from ..conventions import ABUNDANCES, LATEX, YP_ALIASES, Array, Values, default_label, eta10_per_ombh2
 from ..errors import BBNetError, DomainError, NotANumberError, require_choice
 
 # Each input's lowest and highest value, in the order of a model's or a table's columns.
@@ -39,7 +39,7 @@ PHYSICAL_LIMITS: Domain = {
 _LOG_OFFSETS = {"ombh2": 0.0, "tau_n": 0.0, "dNeff": 7.45, "kappa10": 300.0}
 # Any other input is seen as its logarithm if it is positive and spans more than this factor.
 _LOG_SPAN = 10.0
-_RESERVED_NAMES = (*ABUNDANCES, "YHe", "YpBBN", "Y_p", "index", "expansion", "self", "state")
+_RESERVED_NAMES = (*ABUNDANCES, "YHe", *YP_ALIASES, "index", "expansion", "self", "state")
 
 # Values that a quantity takes when it is given in another unit or meaning.
 _MIX_UPS = {
@@ -83,7 +83,7 @@ def describe_inputs(domain: Domain) -> tuple[Input, ...]:
             low,
             high,
             _LOG_OFFSETS.get(name, 0.0 if high > _LOG_SPAN * low > 0 else None),
-            LATEX.get(name, r"\mathrm{" + name.replace("_", r"\_") + "}"),
+            default_label(name),
         )
         for name, (low, high) in domain.items()
     )
