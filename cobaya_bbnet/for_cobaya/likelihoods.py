@@ -15,7 +15,7 @@ from ..inference.rates import rate_parameters
 from ..model.domain import outside_error, within
 from . import errors_stop_the_run
 from .internals import is_set_or_offered, model_being_built, post_being_run
-from .peers import is_ours, require_nothing_counted_twice
+from .peers import marginalises_rates, require_nothing_counted_twice
 from .uncached import Uncached
 
 _ADD_THE_THEORY = "Under `theory`, add the line `cobaya_bbnet.BBNet:`."
@@ -84,9 +84,7 @@ class BBNLikelihood(Uncached, Likelihood):
     def _earlier_measurements(self, likelihoods: dict[str, Any]) -> list[Any]:
         names = list(likelihoods)
         before = (likelihoods[name] or {} for name in names[: names.index(self.get_name())])
-        sharing = [
-            each for each in before if is_ours(each) and theory_error_mode(each["theory_errors"]) == "rates"
-        ]
+        sharing = filter(marginalises_rates, before)
         return [entry for each in sharing for entry in as_entries(each["measurements"])]
 
     def _from_parameters(self) -> tuple[list[float], None]:

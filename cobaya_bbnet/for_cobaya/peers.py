@@ -15,6 +15,11 @@ def is_ours(options: Mapping[str, Any]) -> bool:
     return {"measurements", "theory_errors"} <= options.keys()
 
 
+def marginalises_rates(options: Mapping[str, Any]) -> bool:
+    """Whether a likelihood with these `options` is ours, and shares the rates' errors with its like."""
+    return is_ours(options) and theory_error_mode(options["theory_errors"]) == "rates"
+
+
 def _class_name(name: str, options: Mapping[str, Any]) -> str:
     given = options.get("class") or options.get("external")
     if isinstance(given, type):

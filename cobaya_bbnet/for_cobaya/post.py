@@ -9,7 +9,7 @@ from ..errors import BBNetError
 from ..inference.consistency import STANDARD_YHE_TOLERANCE
 from . import Watcher
 from .internals import Post, relying_on_cobaya
-from .peers import is_compressed_planck, is_ours, require_nothing_counted_twice
+from .peers import is_compressed_planck, is_ours, marginalises_rates, require_nothing_counted_twice
 
 # The options that decide the abundances.
 _PHYSICS = ("weights_checksum", "expansion_checksum", "solver", "mode")
@@ -85,11 +85,7 @@ def check_post(post: Post, theory: Any) -> list[Watcher]:
 
 def _require_shared_rates_kept(before: dict[str, Any], kept: dict[str, Any]) -> None:
     """A likelihood that marginalises the rates is conditioned on those before it, so they must stay."""
-    sharing = [
-        name
-        for name, options in before.items()
-        if is_ours(options or {}) and str(options["theory_errors"]).lower() == "rates"
-    ]
+    sharing = [name for name, options in before.items() if marginalises_rates(options or {})]
     for earlier, later in combinations(sharing, 2):
         if earlier not in kept and later in kept:
             raise BBNetError(
