@@ -167,19 +167,21 @@ class _Sampler:
 
     def _fit(self, draws: _Draws, power: float, thorough: bool = False) -> Mixture:
         """The mixture with the fewest parts that promises a good efficiency, or else the best one."""
-        weights = _normalised(draws.log_weights(power))
-        log_target = draws.log_weights(power) + draws.log_proposal
+        log_weights = draws.log_weights(power)
+        weights, log_target = _normalised(log_weights), log_weights + draws.log_proposal
+        log_evidence = np.logaddexp.reduce(log_weights) - math.log(draws.made)
         # A few heavy points must not collapse the fit.
         capped = np.minimum(weights, np.sort(weights)[-10 - 2 * draws.points.shape[1]])
         rows = np.flatnonzero(capped > 1e-4 * capped.max())
         rows = self._rng.choice(rows, min(len(rows), self._count * (2 if thorough else 1)), replace=False)
+        points, shares = draws.points[rows], capped[rows] / capped[rows].sum()
         best, best_cost, parts = None, math.inf, 1
         while best is None or parts <= (_MOST_PARTS if thorough else _MOST_PARTS // 4):
-            mixture = fit_mixture(draws.points[rows], capped[rows] / capped[rows].sum(), parts, self._rng)
+            mixture = fit_mixture(points, shares, parts, self._rng)
             # ln of the mean square of the weights that it would give, over the evidence.
-            ratios = log_target[rows] - mixture.log_density(draws.points[rows])
-            cost = np.logaddexp.reduce(np.log(capped[rows] / capped[rows].sum()) + ratios)
-            efficiency = math.exp(np.logaddexp.reduce(draws.log_weights(power)) - math.log(draws.made) - cost)
+            ratios = log_target[rows] - mixture.log_density(points)
+            cost = np.logaddexp.reduce(np.log(shares) + ratios)
+            efficiency = math.exp(log_evidence - cost)
             if best is None or cost < best_cost - 0.1:
                 best, best_cost = mixture, cost
             elif parts >= 8:
